@@ -1,0 +1,1 @@
+"""Who may do what, and who did: users, roles, tokens and the audit log."""

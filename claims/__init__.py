@@ -1,0 +1,1 @@
+"""Facts: subjects, predicates, sources, resolution, as-of reads and the timeline."""

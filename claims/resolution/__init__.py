@@ -1,0 +1,1 @@
+"""Which value holds when: pure functions over one slot, without Django or a clock."""

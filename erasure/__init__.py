@@ -1,0 +1,1 @@
+"""Being forgotten: requests, reach, purge, scrub, verification, receipts and restore."""

@@ -1,0 +1,1 @@
+"""What may be read or written now: blocks, tombstones, keys, the ledger, and declarations of personal data."""

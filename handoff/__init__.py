@@ -1,0 +1,1 @@
+"""The agent's day: portfolio, account page, handoffs, dossier and next actions."""

@@ -1,0 +1,1 @@
+"""Files into claims: table readers, mappings, the wizard and scheduled syncs."""

@@ -1,0 +1,1 @@
+"""Text: versioned documents, messages, extraction, retrieval and answers."""

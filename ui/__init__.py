@@ -1,0 +1,1 @@
+"""What every page shares: formatting, paging, forms and error pages."""
