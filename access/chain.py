@@ -1,0 +1,85 @@
+"""Checking the audit chain: all of it, by command and every night, or only its newest entries, for a page."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db import transaction
+
+from access.audit import EMPTY, Head, digest_of
+from access.models import AuditEntry, ChainCheck
+
+BATCH = 5000
+MOST_CHECKED_FOR_A_PAGE = 500
+
+# Higher layers add functions that return heads kept outside the database.
+anchor_sources: list[Callable[[], Iterable[Head]]] = []
+
+
+@dataclass(frozen=True)
+class ChainState:
+    intact_through: int
+    digest: bytes
+    broken_at: int | None
+    fully_checked_at: datetime | None = None
+
+
+def verify_chain() -> ChainState:
+    """Rehash every entry, compare the chain with its anchors, and remember the outcome."""
+    last = ChainCheck.objects.last()
+    anchors = [anchor for source in anchor_sources for anchor in source()]
+    state = _follow(_entries_after(0), position=0, digest=EMPTY.digest)
+    if state.broken_at is None and (missing := _first_missing(anchors) or _first_lost_since(last)):
+        state = ChainState(state.intact_through, state.digest, broken_at=min(missing, state.intact_through + 1))
+    # A failed check keeps the last good head, so that checking twice does not forgive a cut tail.
+    position, digest = (
+        (last.position, last.digest) if last and state.broken_at else (state.intact_through, state.digest)
+    )
+    with transaction.atomic():
+        ChainCheck.objects.all().delete()
+        check = ChainCheck.objects.create(position=position, digest=digest, broken_at=state.broken_at)
+    return ChainState(state.intact_through, state.digest, state.broken_at, check.at)
+
+
+def chain_state() -> ChainState:
+    """The last full check, carried forward over a bounded number of newer entries."""
+    last = ChainCheck.objects.last()
+    position, digest = (last.position, bytes(last.digest)) if last else (0, EMPTY.digest)
+    checked_at = last.at if last else None
+    if broken_at := last and (last.broken_at or _first_lost_since(last)):
+        return ChainState(broken_at - 1, digest, broken_at, checked_at)
+    newer = AuditEntry.objects.filter(position__gt=position).order_by("position")[:MOST_CHECKED_FOR_A_PAGE]
+    state = _follow(newer, position=position, digest=digest)
+    return ChainState(state.intact_through, state.digest, state.broken_at, checked_at)
+
+
+def _follow(entries: Iterable[AuditEntry], *, position: int, digest: bytes) -> ChainState:
+    for entry in entries:
+        if entry.position != position + 1 or digest_of(entry, digest) != bytes(entry.digest):
+            return ChainState(position, digest, broken_at=position + 1)
+        position, digest = entry.position, bytes(entry.digest)
+    return ChainState(position, digest, broken_at=None)
+
+
+def _entries_after(position: int) -> Iterator[AuditEntry]:
+    while batch := list(AuditEntry.objects.filter(position__gt=position).order_by("position")[:BATCH]):
+        yield from batch
+        position = batch[-1].position
+
+
+def _first_lost_since(check: ChainCheck | None) -> int | None:
+    if check and check.position and not AuditEntry.objects.filter(pk=check.position, digest=check.digest).exists():
+        return check.position
+    return None
+
+
+def _first_missing(anchors: list[Head]) -> int | None:
+    """The first anchor that the chain lacks, leaving aside those that a recorded restore cut off."""
+    restores = list(AuditEntry.objects.filter(action="log.restored"))
+    stored = AuditEntry.objects.in_bulk([anchor.position for anchor in anchors])
+    for anchor in sorted(anchors, key=lambda anchor: anchor.position):
+        cut_off = any(mark.segment > anchor.segment and mark.position <= anchor.position for mark in restores)
+        entry = stored.get(anchor.position)
+        if anchor.position and not cut_off and (entry is None or bytes(entry.digest) != anchor.digest):
+            return anchor.position
+    return None

@@ -1,0 +1,35 @@
+"""How forms look, and how they show a refusal."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django import forms
+from django.forms.renderers import TemplatesSetting
+
+from gate.errors import Conflict, Refused
+
+
+class Renderer(TemplatesSetting):
+    form_template_name = "ui/form.html"
+    field_template_name = "ui/field.html"
+
+
+class DateInput(forms.DateInput):
+    """The browser's own date picker."""
+
+    input_type = "date"
+
+    def __init__(self, attrs: dict[str, Any] | None = None) -> None:
+        super().__init__(attrs, format="%Y-%m-%d")
+
+
+@contextmanager
+def refusals_on(form: forms.BaseForm) -> Iterator[None]:
+    """Show wrong input or a conflict above the form, keeping what was typed. Other refusals get their own page."""
+    try:
+        yield
+    except Refused as refusal:
+        if refusal.status not in (Refused.status, Conflict.status):
+            raise
+        form.add_error(None, str(refusal))
