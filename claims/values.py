@@ -46,6 +46,8 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _EMAIL = re.compile(r"[^\s@<>,;:()]{1,64}@(?:[^\s@<>,;:()./]{1,63}\.)+[^\s@<>,;:()./]{2,63}")
 _PHONE = re.compile(r"(?:tel:)?(?:[-+(). /]*\d){4,20}[). ]*(?:[,; ]*(?:extension|ext|x|#)[ .:=]*\d{1,10})?")
 _URL = re.compile(r"(?:https?://|//|@)?(?:www\.(?=[^/]*\.[^/]))?([^/?#:@ ]+?)\.?(?::\d+)?(?:[/?#].*)?")
+# An account, a contact or a lead. Without a letter it is more likely some other system's padded number.
+_SHORT_SALESFORCE_ID = re.compile(r"(?:[a-z0-9_-]+:)?((?!\d+$)00[13Q][A-Za-z0-9]{12})")
 _HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.){1,10}[a-z][a-z0-9-]{1,62}")
 
 
@@ -121,7 +123,10 @@ def checked_text(text: str) -> str:
 
 
 def parse_key(text: str, kind: str | None = None) -> str:
-    """A subject's key. With `kind`, a bare id gets that kind and a key of the other kind is refused."""
+    """A subject's key. With `kind`, a bare id gets that kind and a key of the other kind is refused.
+
+    A 15-character Salesforce id becomes its 18-character form, as both name one record.
+    """
     text = text.strip()
     stated, colon, identifier = text.partition(":")
     if not colon or stated not in SUBJECT_KINDS:
@@ -135,6 +140,8 @@ def parse_key(text: str, kind: str | None = None) -> str:
         raise Refused(f"An id must have between 1 and {MAX_KEY_LENGTH} characters.")
     if not identifier.isprintable() and not " ".join(identifier.split("\u00a0")).isprintable():
         raise Refused("An id cannot hold line breaks or control characters.")
+    if salesforce := _SHORT_SALESFORCE_ID.fullmatch(identifier):
+        identifier += _salesforce_suffix(salesforce[1])
     return f"{stated}:{identifier}"
 
 
@@ -168,6 +175,13 @@ def parse_domain(text: str) -> str:
     if not _HOST.fullmatch(host):
         raise Refused("This is not a domain or a web address.")
     return host
+
+
+def _salesforce_suffix(short_id: str) -> str:
+    """The three characters that make the 18-character form. Each records the capitals among five characters."""
+    fives = (short_id[start : start + 5] for start in (0, 5, 10))
+    capitals = (sum(character.isupper() << place for place, character in enumerate(five)) for five in fives)
+    return "".join("ABCDEFGHIJKLMNOPQRSTUVWXYZ012345"[bits] for bits in capitals)
 
 
 def _as_text(kind: ValueType, raw: object) -> str:
