@@ -1,0 +1,17 @@
+"""The Celery app of workers and beat. Apps define tasks with `@shared_task` in their `tasks.py`."""
+
+import os
+
+from celery import Celery, signals
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "claimbook.settings")
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+
+app = Celery("claimbook")
+app.config_from_object("claimbook.celery_config")
+app.autodiscover_tasks()
+
+
+@signals.setup_logging.connect
+def keep_django_logging(**_: object) -> None:
+    """Having a receiver stops Celery from installing its own handlers, which would log values."""

@@ -1,0 +1,37 @@
+"""Keeping the database's tables up to date."""
+
+import pkgutil
+
+from django.apps import apps
+from django.core.management import call_command
+from django.db import ProgrammingError, connection
+
+MIGRATION_LOCK = 0x636C_6169_6D5F_6D67  # any number that no other advisory lock uses
+
+
+def is_migrated() -> bool:
+    """Compares file names only: Django's own check imports every migration, which each command would wait for."""
+    on_disk = {
+        (app.label, module.name)
+        for app in apps.get_app_configs()
+        for module in pkgutil.iter_modules([f"{app.path}/migrations"])
+        if module.name[0].isdigit()
+    }
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT app, name FROM django_migrations")
+            return on_disk <= set(cursor.fetchall())
+    except ProgrammingError:
+        return False
+
+
+def migrate() -> None:
+    """Apply what is missing. Processes and hosts that start together take turns."""
+    if is_migrated():
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+    try:
+        call_command("migrate", verbosity=0, interactive=False)
+    finally:
+        connection.close()  # frees the lock

@@ -1,0 +1,176 @@
+"""Django's settings. docs/running.md lists the environment variables."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import environ
+
+from claimbook.home import Home
+
+env = environ.Env()
+home = Home.open()
+
+CLAIMBOOK_HOME = home.path
+LEDGER_DIR = Path(env.str("CLAIMBOOK_LEDGER_DIR", default=str(CLAIMBOOK_HOME / "ledger")))
+
+# A wheel carries templates/ and static/ inside this package; a checkout keeps them beside it.
+PACKAGE_DIR = Path(__file__).resolve().parent
+ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
+
+DEBUG = False
+SECRET_KEY = env.str("CLAIMBOOK_SECRET_KEY", default="") or home.secret_key()
+ROOT_URLCONF = "claimbook.urls"
+WSGI_APPLICATION = "claimbook.wsgi.application"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+INSTALLED_APPS = [
+    "claimbook",
+    "erasure",
+    "handoff",
+    "knowledge",
+    "imports",
+    "claims",
+    "access",
+    "ui",
+    "gate",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.postgres",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "ninja",
+]
+
+MIDDLEWARE = [
+    "claimbook.health.answer_health_checks",
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+
+# Sign-in
+
+
+# Database
+
+EMBEDDED_DATABASE = not env.str("DATABASE_URL", default="")
+database: dict[str, Any] = (
+    {"NAME": "claimbook", "USER": "claimbook", "HOST": str(home.postgres_socket_dir), "PORT": 5432}
+    if EMBEDDED_DATABASE
+    else env.db_url("DATABASE_URL")
+)
+database["ENGINE"] = "django.db.backends.postgresql"
+database["CONN_HEALTH_CHECKS"] = True
+# The ORM binds on the client and never prepares; this lets a plain psycopg.Cursor prepare its hot statements.
+database["OPTIONS"] = {"prepare_threshold": 2, "connect_timeout": 10, **database.get("OPTIONS", {})}
+# Only web servers pool (see wsgi.py): a command or a worker needs one connection, and should fail at once without it.
+if pool_size := env.int("CLAIMBOOK_POOL_SIZE", default=0):
+    database["OPTIONS"]["pool"] = {"min_size": 1, "max_size": pool_size, "timeout": 10}
+DATABASES = {"default": database}
+
+# Background work and the shared cache
+
+CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", default="") or f"redis+socket://{home.broker_socket}"
+# Celery reads this when a task is first queued, so a command that queues nothing never imports it.
+os.environ["CELERY_CONFIG_MODULE"] = "claimbook.celery_config"
+
+# Every periodic task, as "name": {"task": "app.tasks.function", "schedule": seconds}.
+CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {}
+
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": env.str("CACHE_URL", default="")
+        or env.str("CELERY_BROKER_URL", default="").replace("redis+socket:", "unix:").replace("virtual_host=", "db=")
+        or f"unix://{home.broker_socket}?db=1",
+        "KEY_PREFIX": "claimbook",
+    }
+}
+
+# Files
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS_DIR / "static"]
+WHITENOISE_USE_FINDERS = True
+MEDIA_ROOT = CLAIMBOOK_HOME / "files"
+FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+
+# The web
+
+# The address that users open, when a proxy stands in front.
+PUBLIC_URL = env.str("CLAIMBOOK_URL", default="").rstrip("/")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(env.url("CLAIMBOOK_URL").hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PUBLIC_URL.startswith("https://"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "data:"],
+        "object-src": ["'none'"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+
+# E-mail. Without EMAIL_URL it is dropped, since printing it would put personal data in the log.
+
+EMAIL_CONFIGURED = bool(env.str("EMAIL_URL", default=""))
+globals().update(env.email_url_config(env.str("EMAIL_URL", default="") or "dummymail://"))
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", default="claimbook@localhost")
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"valueless": {"()": "claimbook.logs.ValuelessFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "valueless"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        # Its warnings quote mistyped paths, which can hold anything.
+        "django.request": {"level": "ERROR"},
+        "django.server": {"handlers": [], "level": "ERROR", "propagate": True},
+    },
+}
