@@ -84,7 +84,7 @@ def _overview() -> str:
 
 
 def _run(typed_name: str, arguments: list[str]) -> None:
-    name = typed_name.replace("-", "_")
+    name = typed_name if typed_name in get_commands() else typed_name.replace("-", "_")
     if name not in get_commands():
         raise Refused(f"There is no command '{typed_name}'. `claimbook --help` lists them.")
     command = load_command_class(get_commands()[name], name)

@@ -43,6 +43,7 @@ INSTALLED_APPS = [
     "django.contrib.postgres",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "django.forms",
     "django_htmx",
     "ninja",
 ]
@@ -56,6 +57,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "access.middleware.installation_middleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
@@ -78,6 +80,7 @@ TEMPLATES = [
 
 # Sign-in
 
+AUTH_USER_MODEL = "access.User"
 
 # Database
 
@@ -132,6 +135,7 @@ STORAGES = {
 
 # The address that users open, when a proxy stands in front.
 PUBLIC_URL = env.str("CLAIMBOOK_URL", default="").rstrip("/")
+BASE_URL = PUBLIC_URL or f"http://127.0.0.1:{env.int('CLAIMBOOK_PORT', default=8000)}"
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(env.url("CLAIMBOOK_URL").hostname)

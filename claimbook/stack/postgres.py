@@ -24,6 +24,7 @@ SETTINGS = {
     "log_min_messages": "log",
     "log_min_error_statement": "panic",
     "log_error_verbosity": "terse",
+    "log_parameter_max_length": "0",
     "log_checkpoints": "off",
     # An erased value must leave the WAL, and a byte search must be able to tell that it has.
     "wal_recycle": "off",
