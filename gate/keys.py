@@ -9,6 +9,8 @@ from functools import cache
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from django.core.signals import setting_changed
+from django.dispatch import receiver
 
 from gate.database import fetch
 from gate.errors import Unavailable
@@ -55,7 +57,8 @@ def derived_key(purpose: str) -> bytes:
     return hmac.digest(master().secret, f"purpose:{purpose}".encode(), "sha256")
 
 
-def reload_keys() -> None:
+@receiver(setting_changed)
+def reload_keys(**_signal: object) -> None:
     master.cache_clear()
     derived_key.cache_clear()
 
