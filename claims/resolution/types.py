@@ -77,3 +77,59 @@ class Period(NamedTuple):
     claims: tuple[int, ...]  # the claims and corrections behind it, ascending, without repeats
     dated: bool  # False where the start is only when the value was first seen
     ending: Ending
+
+
+class Repeat(NamedTuple):
+    """A claim that only confirms another."""
+
+    of: int  # the run's first claim, or the dated claim or renewal that it restates
+    needed: bool  # leaving it out could change the answer
+
+
+class Rule(StrEnum):
+    """Why a run stops."""
+
+    EXPIRED = "expired"  # the end that its source, or the person correcting, gave it
+    MOVED_ON = "moved_on"  # its source gave another value with a later start
+    SAID_NOTHING = "said_nothing"  # its source made a claim of nothing
+    LEFT_OUT = "left_out"  # it stood beside another value, and its source reported without it
+    REPLACED = "replaced"  # its source gave something else for the same start; it never stands
+    SCHEDULE_DROPPED = "schedule_dropped"  # its record was restated without it; it never stands
+    MORE_CONFIDENT = "more_confident"  # another source's value is clearly more credible
+    NEWER_DATED = "newer_dated"  # another source dated a later change
+    CAUGHT_UP = "caught_up"  # a source came to agree with this correction, then moved on
+
+
+class Closure(NamedTuple):
+    """When a run stops, by which rule, and through which claim or correction."""
+
+    at: datetime
+    rule: Rule
+    by: int
+
+
+class Hidden(NamedTuple):
+    """A stretch over which a decision hides a run."""
+
+    valid_from: datetime
+    valid_to: datetime
+    decision: int
+    action: Action
+
+
+class RunView(NamedTuple):
+    """One run, and everything that happened to it."""
+
+    source: int | None  # None for a correction
+    fact: str | None  # None where the source said nothing
+    claims: tuple[int, ...]  # the first claim (or the correction), then its renewals
+    repeats: tuple[int, ...]
+    confidence: int
+    dated: bool
+    start: datetime
+    own_end: datetime  # where its source's own story ends it; FOREVER while the source still says it
+    end: datetime  # own_end, or earlier where another source closed it
+    closure: Closure | None  # why it stops at `end`
+    hidden: tuple[Hidden, ...]
+    suppressed_by: int | None  # the suppression that hides all or part of it
+    last_seen: datetime | None  # None for a correction
