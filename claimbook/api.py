@@ -2,15 +2,28 @@
 
 from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI, Swagger
+from ninja.renderers import JSONRenderer
+from pydantic_core import to_json
 
+from claims.api import router as claims_router
 from gate.errors import Refused
 
+
+class ExactRenderer(JSONRenderer):
+    """Django's encoder cuts times to milliseconds, and a `recorded_at` cut short would not see its own write."""
+
+    def render(self, request: HttpRequest, data: object, *, response_status: int) -> bytes:
+        return to_json(data, fallback=str)
+
+
 api = NinjaAPI(
+    renderer=ExactRenderer(),
     title="Claimbook",
     version="1",
     urls_namespace="api",
     docs=Swagger(settings={"validatorUrl": None}),
 )
+api.add_router("", claims_router)
 
 
 @api.exception_handler(Refused)

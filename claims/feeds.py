@@ -1,0 +1,95 @@
+"""What imports remember about the rows they have seen, as far as every other write must respect it.
+
+An unchanged row of a feed is never looked at, so its repeats are stored nowhere. They are inferred here when an older
+claim arrives late, and a row's digest is dropped whenever something other than its feed changes what it would mean.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime
+
+from xxhash import xxh3_64_intdigest
+
+from claims.models import Feed
+from claims.resolution.types import Claim
+from claims.slots import Slot, subject_and_source
+from claims.writing import Party, Write
+from gate.database import fetch
+from gate.keys import derived_key
+
+_ROW = "SELECT last_seen, blank FROM claims_feedrow WHERE feed_id = %s AND key_hash = %s"
+_DROP_DIGESTS = "UPDATE claims_feedrow SET digest = NULL WHERE feed_id = %s AND key_hash = ANY(%s::bigint[])"
+_WATCH = """
+    INSERT INTO claims_feedrow (feed_id, key_hash, subject_id) SELECT %s, * FROM unnest(%s::bigint[], %s::bigint[])
+    ON CONFLICT (feed_id, key_hash) DO UPDATE SET digest = NULL
+"""
+
+
+def hash_seed() -> int:
+    return int.from_bytes(derived_key("feed rows")[:8])
+
+
+def key_hash(key: str, seed: int) -> int:
+    return xxh3_64_intdigest(key.encode(), seed) >> 1
+
+
+def look_again(feed: Feed, parties: Iterable[Party]) -> None:
+    """Have the next delivery read these subjects' rows in full or, in a full export, notice that they have none."""
+    seed = hash_seed()
+    ids = {key_hash(party.key, seed): party.id for party in parties if party.key.startswith(feed.prefix)}
+    if ids and feed.full:
+        fetch(_WATCH, [feed.id, list(ids), list(ids.values())])
+    elif ids:
+        fetch(_DROP_DIGESTS, [feed.id, list(ids)])
+
+
+def look_again_everywhere(write: Write, head: int, predicate_id: int) -> None:
+    """After a retraction or a suppression, the same row sent again has something to say."""
+    for feed in Feed.objects.filter(predicates__contains=[predicate_id]):
+        look_again(feed, [write.by_id[subject_id] for subject_id in write.group(head)])
+
+
+class Feeds:
+    """The feeds of the sources in one write."""
+
+    def __init__(self, write: Write, source_ids: Collection[int], *, delivering: Feed | None) -> None:
+        self.write = write
+        self.all = list(Feed.objects.filter(source_id__in=source_ids))
+        self.delivering = delivering  # an import in its proper order keeps its own rows up to date
+        self.latest = max((feed.deliveries[-1] for feed in self.all if feed.deliveries), default=None)
+
+    def repeats_since(self, slot: Slot, arrivals: list[Claim]) -> Iterator[Claim]:
+        """What feeds repeated at or after the time of these claims. Each has the id of the claim it repeats, or 0."""
+        late = {(new.source, new.observed_at) for new in arrivals if self.latest and new.observed_at <= self.latest}
+        for story, since in late:
+            told = [claim for claim in slot.claims if claim.source == story]
+            for time, full in self._sightings(slot, story, since):
+                last = max((claim.observed_at for claim in told if claim.observed_at <= time), default=None)
+                if last is not None and last < time:
+                    yield from (claim._replace(observed_at=time) for claim in told if claim.observed_at == last)
+                elif last is None and full and time > since and all(old.source != story for old in slot.retracted):
+                    yield Claim(0, story, "", None, arrivals[0].confidence, time)
+
+    def note_changes(self, changes: Iterable[tuple[int, int, int]]) -> None:
+        """Take the subject, source and predicate of each claim that was stored."""
+        if others := [feed for feed in self.all if feed != self.delivering]:
+            changes = set(changes)
+            for feed in others:
+                touched = (s for s, source, p in changes if source == feed.source_id and p in feed.predicates)
+                look_again(feed, [self.write.by_id[subject_id] for subject_id in touched])
+
+    def _sightings(self, slot: Slot, story: int, since: datetime) -> Iterator[tuple[datetime, bool]]:
+        subject_id, source_id = subject_and_source(story)
+        key = self.write.by_id[subject_id].key
+        for feed in self.all:
+            covers = feed.source_id == source_id and slot.predicate.id in feed.predicates
+            if not (covers and key.startswith(feed.prefix) and feed.deliveries and feed.deliveries[-1] >= since):
+                continue
+            if feed.full:
+                same_and_next = slice(bisect_left(feed.deliveries, since), bisect_right(feed.deliveries, since) + 1)
+                yield from ((time, True) for time in feed.deliveries[same_and_next])
+                continue
+            for last_seen, blank in fetch(_ROW, [feed.id, key_hash(key, hash_seed())]):
+                time = last_seen or feed.deliveries[-1]
+                if time >= since and slot.predicate.id not in (blank or ()):
+                    yield time, False

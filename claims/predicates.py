@@ -1,0 +1,80 @@
+"""Finding and creating predicates, and reading a raw value as one of theirs."""
+
+import difflib
+import re
+from collections.abc import Callable
+
+from django.db import transaction
+
+from access.audit import audit
+from access.installation import installation
+from access.models import User
+from claims.built_in import label_for
+from claims.models import Predicate
+from claims.values import RawValue, Value, ValueType, parse_value
+from gate.errors import Conflict, Refused
+
+MAX_PREDICATES = 2_000
+_NAME = re.compile(r"[a-z][a-z0-9_]{0,62}")
+
+
+class Predicates(dict[str, Predicate]):
+    """Every predicate by name. An unknown name is refused as a typo."""
+
+    def __missing__(self, name: str) -> Predicate:
+        close = difflib.get_close_matches(name[:100].lower(), self, n=1)
+        hint = f"Did you mean {close[0]!r}?" if close else "An admin can create it."
+        raise Refused(f"Unknown predicate {name[:100]!r}. {hint}")
+
+
+def all_predicates() -> Predicates:
+    return Predicates((predicate.name, predicate) for predicate in Predicate.objects.all())
+
+
+def create_predicate(*, name: str, type: str, many: bool = False, label: str = "", by: User | None) -> Predicate:
+    """Create it, or return the same one that already exists."""
+    if not _NAME.fullmatch(name):
+        raise Refused(f"{name[:100]!r} cannot be a field's name: use up to 63 lower-case letters, digits and _.")
+    if type not in list(ValueType):
+        raise Refused(f"Unknown type {type[:100]!r}. The types are {', '.join(ValueType)}.")
+    with transaction.atomic():
+        predicate, created = Predicate.objects.get_or_create(
+            name=name, defaults={"type": type, "many": many, "label": label or label_for(name)}
+        )
+        if (predicate.type, predicate.many) != (type, many):
+            shape = "many-valued" if predicate.many else "single-valued"
+            raise Conflict(f"{name!r} already exists as {shape} {predicate.type}, which cannot change.")
+        if created:
+            if Predicate.objects.count() > MAX_PREDICATES:
+                raise Refused(f"An installation holds at most {MAX_PREDICATES:,} fields.")
+            audit("predicate.created", by=by, predicate_id=predicate.id)
+    return predicate
+
+
+def allowed_only(predicate: Predicate) -> Callable[[Value], Value]:
+    """Return a function that turns an alias into its allowed value, and refuses any value that is not listed."""
+    kind = ValueType(predicate.type)
+    spellings = {
+        parse_value(kind, spelling).fact: parse_value(kind, allowed)
+        for allowed, aliases in predicate.allowed.items()
+        for spelling in (*aliases, allowed)
+    }
+
+    def choose(value: Value) -> Value:
+        if not spellings:
+            return value
+        if value.fact not in spellings:
+            raise Refused(f"{predicate.label} must be one of: {', '.join(predicate.allowed)}.")
+        return spellings[value.fact]
+
+    return choose
+
+
+def value_reader(predicate: Predicate) -> Callable[[RawValue], Value]:
+    """Return a function that reads what a person or a program gave as a value of this predicate."""
+    kind, choose, place = ValueType(predicate.type), allowed_only(predicate), installation()
+
+    def read(raw: RawValue) -> Value:
+        return choose(parse_value(kind, raw, currency=place.currency, region=place.phone_region, zone=place.zone))
+
+    return read

@@ -1,0 +1,253 @@
+"""Statements into claims: the one path for a form's single fact and for an import's millions.
+
+A repeat is not stored unless the answer depends on it. Only its latest sighting is kept, and that becomes a claim of
+its own if an older, different value arrives later and splits the run.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from access.audit import audit
+from access.models import User
+from claims.admission import admit, admit_reason, keys_named
+from claims.beliefs import BeliefChanges
+from claims.feeds import Feeds
+from claims.keys import reference_to
+from claims.models import Feed
+from claims.resolution import repeats
+from claims.resolution.types import FOREVER, Action, Claim
+from claims.slots import Said, Slot, SlotKey, Slots, load_slots, story_of, subject_and_source
+from claims.sources import default_confidence
+from claims.statements import Outcome, Statement, Verdict
+from claims.writing import Write, open_write
+from gate.database import copy_rows, fetch
+from gate.tombstones import count_refusals
+
+_COLUMNS = {
+    "id": "int8",
+    "subject_id": "int8",
+    "source_id": "int4",
+    "predicate_id": "int2",
+    "value": "text",
+    "fact": "text",
+    "record": "text",
+    "confidence": "int2",
+    "observed_at": "timestamptz",
+    "valid_from": "timestamptz",
+    "valid_to": "timestamptz",
+    "repeats": "int8",
+    "recorded_at": "timestamptz",
+    "submitted_by_id": "int8",
+    "import_id": "int4",
+    "reason": "text",
+}
+_SIGHT = """
+    INSERT INTO claims_sighting AS old
+        (claim_id, subject_id, predicate_id, record, confidence, observed_at, valid_from, valid_to)
+    SELECT * FROM unnest(%s::bigint[], %s::bigint[], %s::smallint[], %s::text[], %s::smallint[],
+                         %s::timestamptz[], %s::timestamptz[], %s::timestamptz[])
+    ON CONFLICT (claim_id) DO UPDATE SET (record, confidence, observed_at, valid_from, valid_to) =
+        (excluded.record, excluded.confidence, excluded.observed_at, excluded.valid_from, excluded.valid_to)
+    WHERE old.observed_at < excluded.observed_at
+"""
+_REASSERT = """
+    INSERT INTO claims_reassertion (subject_id, suppression_id, source_id, times, last_at)
+    SELECT *, %s FROM unnest(%s::bigint[], %s::bigint[], %s::integer[], %s::integer[])
+    ON CONFLICT (suppression_id, source_id) DO UPDATE
+    SET times = claims_reassertion.times + excluded.times, last_at = excluded.last_at
+"""
+# A claim's id tells when it was stored. These stand in for it until it is known which claims are worth storing.
+_SIGHTED, _ARRIVED = 1 << 62, 3 << 61
+
+
+class Arrival(NamedTuple):
+    position: int  # of its statement
+    claim: Claim
+    said: Said
+    implied: bool
+
+
+def record_claims(statements: Sequence[Statement], *, by: User | None, reason: str = "") -> Outcome:
+    """Store the statements in one transaction. Those that are refused do not hold the others back."""
+    with open_write() as write:
+        recording = Recording(write, by=by, reason=reason)
+        outcome = recording.weigh(statements)
+        recording.save()
+        heads, counts = recording.heads, {str(verdict): n for verdict, n in outcome.counts().items()}
+        audit("claims.recorded", by=by, subject_id=min(heads) if len(heads) == 1 else None, **counts)
+    return outcome
+
+
+class Recording:
+    """`weigh` works out what the statements would change; `save` stores it."""
+
+    def __init__(
+        self, write: Write, *, by: User | None, reason: str = "", import_id: int | None = None, feed: Feed | None = None
+    ) -> None:
+        self.write = write
+        self.feed = feed
+        self.origin = (by.id if by else None, import_id, admit_reason(write, reason))
+        self.beliefs = BeliefChanges(write)
+        self.heads: set[int] = set()
+        self.rows: list[tuple[Any, ...]] = []
+        self.sightings: dict[int, tuple[Any, ...]] = {}
+        self.reassertions: Counter[tuple[int, int, int]] = Counter()
+        self.refusals: defaultdict[UUID | None, Counter[str]] = defaultdict(Counter)
+
+    def weigh(self, statements: Sequence[Statement], *, in_order: bool = False) -> Outcome:
+        """`in_order` says that they are the feed's newest delivery, whose importer keeps the feed's rows itself."""
+        write = self.write
+        self.outcome = outcome = Outcome([Verdict.IDLE] * len(statements), [None] * len(statements))
+        passed = self._checked(statements)
+        write.lock(keys=keys_named(list(passed.values())))
+        sources = {statement.source.id for statement in passed.values()}
+        self.feeds = Feeds(write, sources, delivering=self.feed if in_order else None)
+
+        predicates = {statement.predicate.id: statement.predicate for statement in passed.values()}
+        arrivals = self._arrivals(passed)
+        slots = load_slots((key for key in arrivals if key[0] not in write.created), predicates, write.group)
+        _spread_nothings(arrivals, slots)
+        for key, arrived in arrivals.items():
+            self._enter(slots[key], arrived)
+        outcome.recorded_at = write.known_at
+        outcome.changed_slots, outcome.contested_slots = self.beliefs.changed_slots, self.beliefs.contested_slots
+        return outcome
+
+    def save(self) -> None:
+        if self.rows:
+            copy_rows("claims_claim", _COLUMNS, self.rows)
+        self.beliefs.save()
+        self.write.stamp(self.heads)
+        self.feeds.note_changes(row[1:4] for row in self.rows)
+        if self.sightings:
+            fetch(_SIGHT, list(map(list, zip(*self.sightings.values(), strict=True))))
+        if self.reassertions:
+            columns = map(list, zip(*self.reassertions, strict=True))
+            fetch(_REASSERT, [self.write.known_at, *columns, list(self.reassertions.values())])
+        for request in sorted(self.refusals, key=str):
+            count_refusals(self.refusals[request], request)
+
+    def _checked(self, statements: Sequence[Statement]) -> dict[int, Statement]:
+        passed, now = {}, self.write.began_at
+        statements, refusals = admit(self.write, statements)
+        for position, statement in enumerate(statements):
+            if position in refusals:
+                if not statement.implied:
+                    self.outcome.verdicts[position] = Verdict.TOMBSTONED
+                    self.refusals[refusals[position]][statement.source.name] += 1
+            elif statement.observed_at and statement.observed_at > now:
+                self.outcome.reject(position, "The time at which it was observed is in the future.")
+            elif statement.valid_to and statement.valid_to <= (statement.valid_from or statement.observed_at or now):
+                self.outcome.reject(position, "Its end is at or before its start.")
+            else:
+                passed[position] = statement
+        return passed
+
+    def _arrivals(self, statements: dict[int, Statement]) -> dict[SlotKey, list[Arrival]]:
+        arrivals: dict[SlotKey, list[Arrival]] = {}
+        parties, now = self.write.by_key, self.write.known_at
+        for position, statement in statements.items():
+            subject, predicate, value, source, observed_at, record, confidence, start, end, implied = statement
+            party = parties[subject]
+            said = Said(*value) if value else Said(None, None)
+            fact = said.fact
+            if value and predicate.is_reference:
+                other = parties[value.fact]
+                said, fact = Said(other.key, reference_to(other.id)), reference_to(other.head)
+            if confidence is None:
+                confidence = default_confidence(source, predicate)
+            story = story_of(party.id, source.id)
+            claim = Claim(_ARRIVED + position, story, record, fact, confidence, observed_at or now, start, end)
+            key = (party.head, predicate.id, fact if predicate.many else None)
+            arrivals.setdefault(key, []).append(Arrival(position, claim, said, implied))
+        return arrivals
+
+    def _enter(self, slot: Slot, arrivals: list[Arrival]) -> None:
+        """Store those of a slot's arrivals that matter, and resolve it."""
+        arrivals = _without_idle_nothings(slot, arrivals)
+        if not arrivals:
+            return
+        sighted = list(self._sighted(slot, [arrival.claim for arrival in arrivals]))
+        entries = sighted + arrivals
+        found = repeats(slot.claims + [entry.claim for entry in entries]) if slot.claims or len(entries) > 1 else {}
+        kept = [entry for entry in entries if entry.claim.id not in found or found[entry.claim.id].needed]
+        ids = {entry.claim.id: next(self.write.ids) for entry in kept}
+        for _, claim, said, _ in kept:
+            original = claim.repeats or (found[claim.id].of if claim.id in found else None)
+            self._store(slot, claim._replace(id=ids[claim.id], repeats=original and ids.get(original, original)), said)
+        for position, claim, _, implied in arrivals:
+            repeat = found.get(claim.id)
+            if repeat and implied:
+                continue
+            claim_id = ids.get(repeat.of, repeat.of) if repeat else ids[claim.id]
+            self._judge(slot, claim, position, claim_id, Verdict.CONFIRMED if repeat else Verdict.ADDED)
+            if claim.id not in ids and self.feed is None:
+                self._sight(slot, claim, claim_id)
+        if kept:
+            self.heads.add(slot.head)
+            self.beliefs.refresh(slot)
+
+    def _sighted(self, slot: Slot, arrived: list[Claim]) -> Iterator[Arrival]:
+        """The repeats that were left unstored, and that these claims, being no newer, may make count."""
+        if not slot.sightings and self.feeds.latest is None:
+            return
+        since = min(claim.observed_at for claim in arrived)
+        stories = {claim.source for claim in arrived}
+        own = [sighting for sighting in slot.sightings if sighting.observed_at >= since and sighting.source in stories]
+        for number, claim in enumerate(dict.fromkeys([*own, *self.feeds.repeats_since(slot, arrived)])):
+            nothing = Said(None, arrived[0].fact if slot.predicate.many else None)
+            stand_in = claim._replace(id=_SIGHTED + number, repeats=claim.repeats or claim.id or None)
+            yield Arrival(-1, stand_in, slot.said.get(claim.id, nothing), implied=True)
+
+    def _store(self, slot: Slot, claim: Claim, said: Said) -> None:
+        slot.claims.append(claim)
+        slot.said[claim.id] = said
+        where = (claim.id, *subject_and_source(claim.source), slot.predicate.id)
+        self.rows.append((*where, *said, claim.record, *claim[4:], self.write.known_at, *self.origin))
+
+    def _judge(self, slot: Slot, claim: Claim, position: int, claim_id: int, verdict: Verdict) -> None:
+        for decision in slot.decisions:
+            reaches = max(decision.valid_from, claim.valid_from or claim.observed_at) < (claim.valid_to or FOREVER)
+            in_force = claim.valid_from or claim.observed_at >= decision.valid_from
+            if decision.action == Action.SUPPRESS and decision.fact == claim.fact and reaches and in_force:
+                verdict = Verdict.SUPPRESSED
+                self.reassertions[slot.head, decision.id, subject_and_source(claim.source)[1]] += 1
+        if self.outcome.verdicts[position] != Verdict.ADDED:  # a nothing may reach several slots
+            self.outcome.verdicts[position], self.outcome.ids[position] = verdict, claim_id
+
+    def _sight(self, slot: Slot, claim: Claim, claim_id: int) -> None:
+        if claim_id not in self.sightings or self.sightings[claim_id][5] < claim.observed_at:
+            where = (claim_id, subject_and_source(claim.source)[0], slot.predicate.id)
+            self.sightings[claim_id] = (*where, claim.record, *claim[4:8])
+
+
+def _spread_nothings(arrivals: dict[SlotKey, list[Arrival]], slots: Slots) -> None:
+    """Turn "nothing" for a many-valued predicate into a nothing for each value that the source has given."""
+    nothings = {key[:2]: arrivals.pop(key) for key in list(arrivals) if not key[2] and slots.predicates[key[1]].many}
+    for key in [key for key in {*slots, *arrivals} if key[:2] in nothings] if nothings else []:
+        slot, arrived = slots[key], arrivals.setdefault(key, [])
+        told = [(claim.source, slot.said[claim.id].fact) for claim in slot.claims]
+        facts = dict(told + [(arrival.claim.source, arrival.said.fact) for arrival in arrived])
+        for nothing in nothings[key[:2]]:
+            if nothing.claim.source in facts:
+                arrived.append(nothing._replace(said=Said(None, facts[nothing.claim.source])))
+
+
+def _without_idle_nothings(slot: Slot, arrivals: list[Arrival]) -> list[Arrival]:
+    """A nothing beside a value of the same report says nothing, nor does an implied one that follows no value."""
+    if all(arrival.claim.fact for arrival in arrivals):
+        return arrivals
+    values = [arrival.claim for arrival in arrivals if arrival.claim.fact]
+    reports = {(claim.source, claim.observed_at) for claim in values}
+    first: dict[int, datetime] = {}
+    for claim in slot.claims + values:
+        first[claim.source] = min(claim.observed_at, first.get(claim.source, FOREVER))
+
+    def matters(claim: Claim, implied: bool) -> bool:
+        undated_beside_value = not claim.valid_from and (claim.source, claim.observed_at) in reports
+        return not undated_beside_value and (not implied or first.get(claim.source, FOREVER) < claim.observed_at)
+
+    return [arrival for arrival in arrivals if arrival.claim.fact or matters(arrival.claim, arrival.implied)]

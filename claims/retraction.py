@@ -1,0 +1,62 @@
+"""Entered by mistake: from now on, a claim or a decision counts as if it had never been made."""
+
+from datetime import datetime
+from typing import TypeVar
+
+from access.models import User
+from claims.judging import Decided, judging
+from claims.models import Claim, Decision
+from claims.resolution import repeats
+from claims.slots import Slot
+from gate.errors import Conflict, NotFound, Refused
+from gate.screen import current_screen
+
+Entry = TypeVar("Entry", Claim, Decision)
+
+
+def retract_claim(*, claim_id: int, by: User | None, reason: str = "", seen_at: datetime | None = None) -> Decided:
+    claim = _visible(Claim.objects.select_related("subject", "predicate").filter(id=claim_id).first())
+    with judging(claim.subject.key, claim.predicate, [None], by=by, reason=reason, seen_at=seen_at) as judgement:
+        slot = judgement.slots.of(judgement.party.head, claim.predicate_id, claim.fact)
+        if all(live.id != claim_id for live in slot.claims):
+            raise Conflict("That claim is already retracted.")
+        return judgement.take_back(slot, Decision.Action.RETRACT, with_repeats(slot, {claim_id}))
+
+
+def retract_decision(
+    *, decision_id: int, by: User | None, reason: str = "", seen_at: datetime | None = None
+) -> Decided:
+    decision = _visible(Decision.objects.select_related("subject", "predicate").filter(id=decision_id).first())
+    if decision.targets:
+        raise Refused("A retraction or a lift cannot be retracted. Send the claim, or make the decision, again.")
+    with judging(decision.subject.key, decision.predicate, [None], by=by, reason=reason, seen_at=seen_at) as judgement:
+        # One correction of a many-valued predicate is a decision for each value that it touched.
+        parts = Decision.objects.filter(
+            subject=decision.subject,
+            predicate=decision.predicate,
+            recorded_at=decision.recorded_at,
+            action=decision.action,
+        )
+        ids = set(parts.values_list("id", flat=True))
+        decided = [
+            judgement.take_back(slot, Decision.Action.RETRACT, live)
+            for slot in judgement.slots.values()
+            if (live := ids.intersection(made.id for made in slot.decisions))
+        ]
+        if not decided:
+            raise Conflict("That decision is already retracted.")
+        return decided[-1]
+
+
+def with_repeats(slot: Slot, claim_ids: set[int]) -> set[int]:
+    """A claim takes its repeats with it."""
+    now = {repeat_id for repeat_id, repeat in repeats(slot.claims).items() if repeat.of in claim_ids}
+    return claim_ids | now | {claim.id for claim in slot.claims if claim.repeats in claim_ids}
+
+
+def _visible(entry: Entry | None) -> Entry:
+    if entry is None or not current_screen().shows_value(
+        entry.subject_id, entry.predicate_id, entry.fact or "", entry.value or "", [entry.id]
+    ):
+        raise NotFound("There is nothing with that id.")
+    return entry

@@ -1,0 +1,115 @@
+"""One transaction that changes facts.
+
+Its locks are always taken in one order: the gate's, the announcement of its known time, its subjects by id, and
+last the audit chain's. The known time and the ids are drawn while the subjects are held, so both rise for each subject.
+"""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from itertools import count
+from typing import NamedTuple
+
+from django.db import transaction
+
+from claims.known_time import TICK, announce_write, pretended_known_time
+from gate.database import fetch
+from gate.screen import Screen, admit_write
+
+_COLUMNS = "id, key, coalesce(merged_into_id, id), ever_merged, touched_by_erasure"
+_FIND = f"SELECT {_COLUMNS} FROM claims_subject WHERE key = ANY(%s::text[])"
+# Sorted, so that two writers that create the same subjects queue instead of deadlocking.
+_CREATE = f"""
+    INSERT INTO claims_subject (key, kind, created_at, stamped_at)
+    SELECT key, split_part(key, ':', 1), now.at, now.at
+    FROM unnest(%s::text[]) key, (SELECT coalesce(%s::timestamptz, clock_timestamp()) AS at) now
+    ORDER BY key COLLATE "C" ON CONFLICT (key) DO NOTHING RETURNING {_COLUMNS}
+"""
+_LOCK = f"SELECT {_COLUMNS}, stamped_at FROM claims_subject WHERE id = ANY(%s::bigint[]) ORDER BY id FOR NO KEY UPDATE"
+_MEMBERS = f"SELECT {_COLUMNS} FROM claims_subject WHERE merged_into_id = ANY(%s::bigint[])"
+_STAMP = "UPDATE claims_subject SET stamped_at = %s WHERE id = ANY(%s::bigint[])"
+# Each value of the sequence opens a block of 2**24 ids, far more than one write may use.
+_DRAW = "SELECT coalesce(%s::timestamptz, clock_timestamp()), nextval('claims_id_block')"
+
+
+class Party(NamedTuple):
+    """A subject as a write sees it."""
+
+    id: int
+    key: str
+    head: int
+    ever_merged: bool
+    touched_by_erasure: bool
+
+
+class Write:
+    """Call `find` to look, then `lock` once; only then are `known_at` and `ids` there."""
+
+    known_at: datetime
+    ids: Iterator[int]
+
+    def __init__(self, screen: Screen, began_at: datetime) -> None:
+        self.screen = screen
+        self.began_at = began_at
+        self.by_key: dict[str, Party] = {}
+        self.by_id: dict[int, Party] = {}
+        self.created: set[int] = set()  # these have no history to load
+        self._members: dict[int, list[int]] = {}
+
+    def find(self, keys: Collection[str]) -> None:
+        """Look up the subjects that exist, without locking them."""
+        if unseen := [key for key in keys if key not in self.by_key]:
+            self._remember(fetch(_FIND, [unseen], prepare=len(unseen) < 10))
+
+    def lock(self, *, keys: Collection[str] = (), ids: Collection[int] = ()) -> None:
+        """Hold these subjects and their heads until commit, creating those of `keys` that are new."""
+        self.find(keys)
+        if missing := [key for key in keys if key not in self.by_key]:
+            self.created = {party.id for party in self._remember(fetch(_CREATE, [missing, pretended_known_time()]))}
+            self.find(missing)  # any that another writer created first
+        named = [self.by_key[key] for key in keys]
+        wanted = {*ids, *(party.id for party in named), *(party.head for party in named)} - self.created
+        held: set[int] = set()
+        stamps = []
+        while wanted:  # goes round again only for a head that was not known before its member was held
+            rows = fetch(_LOCK, [list(wanted)], prepare=len(wanted) < 10)
+            stamps += [row[-1] for row in rows]
+            held |= wanted
+            wanted = {party.head for party in self._remember([row[:-1] for row in rows])} - held
+        self._load_members()
+        [(now, block)] = fetch(_DRAW, [pretended_known_time()])
+        self.known_at = max(now, max(stamps) + TICK) if stamps else now
+        self.ids = count(block)
+
+    def reload(self, subject_ids: list[int]) -> None:
+        """Look again at subjects that this write has regrouped."""
+        self._remember([row[:-1] for row in fetch(_LOCK, [subject_ids])])
+        self._load_members()
+
+    def group(self, head: int) -> list[int]:
+        """The ids of a head and of every key merged into it."""
+        return self._members.get(head) or [head]
+
+    def stamp(self, subject_ids: Collection[int]) -> None:
+        """Mark subjects as changed by this write."""
+        if older := [subject_id for subject_id in subject_ids if subject_id not in self.created]:
+            fetch(_STAMP, [self.known_at, older], prepare=len(older) < 10)
+
+    def _load_members(self) -> None:
+        self._members = {}
+        if heads := [party.head for party in self.by_id.values() if party.ever_merged]:
+            for member in self._remember(fetch(_MEMBERS, [heads])):
+                self._members.setdefault(member.head, [member.head]).append(member.id)
+
+    def _remember(self, rows: list[tuple]) -> list[Party]:
+        parties = list(map(Party._make, rows))
+        for party in parties:
+            self.by_key[party.key] = self.by_id[party.id] = party
+        return parties
+
+
+@contextmanager
+def open_write() -> Iterator[Write]:
+    with transaction.atomic():
+        screen = admit_write()
+        yield Write(screen, announce_write())
