@@ -21,14 +21,13 @@ from django.db import OperationalError, connections
 
 from claimbook import schema
 from claimbook.home import Home
-from claimbook.stack import locks
+from claimbook.stack import locks, up
 from claimbook.stack.embedded import EmbeddedServers
 from gate.errors import Conflict, Refused
 
 # Django's own commands cannot declare what they need.
 OFFLINE_COMMANDS = {"check", "collectstatic", "diffsettings", "findstatic", "makemigrations", "sendtestemail"}
 SCHEMA_COMMANDS = {"dbshell", "migrate", "showmigrations", "sqlmigrate"}
-UP_SUMMARY = "Run Claimbook until it is stopped. With --demo, on fictional data."
 
 
 def main() -> None:
@@ -54,9 +53,7 @@ def main() -> None:
 def _dispatch(words: list[str]) -> None:
     match words:
         case ["up", *arguments]:  # it chooses the home, so it must run before the settings are read
-            from claimbook.stack.up import up_command
-
-            up_command(arguments)
+            up.up_command(arguments)
         case ["--version"]:
             print(version("claimbook"))
         case [] | ["help" | "--help" | "-h"]:
@@ -70,7 +67,7 @@ def _dispatch(words: list[str]) -> None:
 
 
 def _overview() -> str:
-    summaries = {"up": UP_SUMMARY}
+    summaries = {"up": up.SUMMARY}
     for name, app in sorted(get_commands().items()):
         if not app.startswith(("django", "allauth", "ninja")):
             summaries[name.replace("_", "-")] = load_command_class(app, name).help.partition("\n")[0]

@@ -46,6 +46,9 @@ class Home:
     def lock_file(self, name: str) -> Path:
         return self.path / "run" / f"{name}.lock"
 
+    def pid_file(self, name: str) -> Path:
+        return self.path / "run" / f"{name}.pid"
+
     def secret_key(self) -> str:
         file = self.path / "secret-key"
         if not file.exists():

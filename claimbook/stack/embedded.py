@@ -9,6 +9,7 @@ from typing import Self
 from claimbook.home import Home
 from claimbook.stack import locks
 from claimbook.stack.broker import Broker
+from claimbook.stack.children import IMPORT_ROOT
 from claimbook.stack.postgres import Postgres
 from claimbook.stack.server import Server
 
@@ -27,7 +28,7 @@ class EmbeddedServers:
         # If this process is killed, the pipe closes and the shell tidies up in its place.
         self._executor = subprocess.Popen(
             ["sh", "-c", 'read _; exec "$@"', "sh", sys.executable, "-m", __name__, self.home.path],
-            cwd=Path(__file__).parents[2],
+            cwd=IMPORT_ROOT,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

@@ -54,8 +54,7 @@ class Server(ABC):
         with lock, self.log.open("ab") as log:
             self._reap()
             self._process = self.spawn(log=log, lock=lock.fileno())
-            lock.truncate(0)
-            lock.write(str(self._process.pid))
+            self.home.pid_file(self.name).write_text(str(self._process.pid))
         return True
 
     def wait_until_ready(self, *, launched: bool) -> None:
@@ -71,7 +70,7 @@ class Server(ABC):
     def ask_to_stop(self) -> None:
         if locks.is_held(self.lock_file):
             with suppress(ProcessLookupError):
-                os.kill(int(self.lock_file.read_text()), self.stop_signal)
+                os.kill(int(self.home.pid_file(self.name).read_text()), self.stop_signal)
 
     def wait_until_stopped(self) -> None:
         deadline = time.monotonic() + PATIENCE_SECONDS
