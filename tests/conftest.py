@@ -11,7 +11,7 @@ from hypothesis import settings as hypothesis_settings
 from claimbook.home import Home
 from claimbook.stack.embedded import EmbeddedServers
 
-pytest_plugins = ["tests.cast", "tests.support.browser"]
+pytest_plugins = ["tests.cast", "tests.support.browser", "tests.support.installation", "tests.support.worker"]
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]

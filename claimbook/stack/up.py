@@ -91,7 +91,10 @@ def _require_free_port(port: int) -> None:
 
 
 def is_serving(port: int) -> bool:
-    with suppress(OSError, http.client.HTTPException), closing(http.client.HTTPConnection(HOST, port, timeout=2)) as web:
+    with (
+        suppress(OSError, http.client.HTTPException),
+        closing(http.client.HTTPConnection(HOST, port, timeout=2)) as web,
+    ):
         web.request("GET", "/healthz")
         return web.getresponse().status == 200
     return False

@@ -15,6 +15,11 @@ def worker(transactional_db, servers, settings):
         "TEST_DATABASE_NAME": connection.settings_dict["NAME"],
         "TEST_MEDIA_ROOT": str(settings.MEDIA_ROOT),
     }
-    child = Child("worker", [*WORKER, "--concurrency=1", "--include=tests.support.tasks"], home=servers.home, environment=environment)
+    child = Child(
+        "worker",
+        [*WORKER, "--concurrency=1", "--include=tests.support.tasks"],
+        home=servers.home,
+        environment=environment,
+    )
     yield child
     child.kill()
