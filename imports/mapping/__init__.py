@@ -32,6 +32,7 @@ from imports.mapping.cells import Column, Problem, Types
 from imports.mapping.hints import Hint
 from imports.mapping.model import CLAIM_ROWS, Filter, Mapping, Rollup, Subject
 from imports.mapping.plan import Converted, Part, Plan, Record
+from imports.mapping.proposal import Proposal, propose_mapping
 from imports.mapping.spellings import Question
 from imports.mapping.toml_file import read_mapping, write_mapping
 from imports.mapping.wide import WidePlan
@@ -46,6 +47,7 @@ __all__ = [
     "Part",
     "Plan",
     "Problem",
+    "Proposal",
     "Question",
     "Record",
     "Rollup",
@@ -53,6 +55,7 @@ __all__ = [
     "Types",
     "WidePlan",
     "bind",
+    "propose_mapping",
     "read_mapping",
     "write_mapping",
 ]

@@ -10,9 +10,18 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from typing import Any, NamedTuple
 
-from claims.amounts import DecimalMark, currency_code, parse_money, parse_number
+from claims.amounts import DecimalMark, currency_code, parse_money, parse_number, plain_decimal
 from claims.instants import DateOrder, parse_day, parse_instant
-from claims.values import MAX_VALUE_LENGTH, Value, ValueType, checked_text, parse_boolean, parse_key, parse_value
+from claims.values import (
+    MAX_VALUE_LENGTH,
+    Value,
+    ValueType,
+    checked_text,
+    money_parts,
+    parse_boolean,
+    parse_key,
+    parse_value,
+)
 from gate.errors import Refused
 from imports.mapping.spellings import possible_marks
 
@@ -130,7 +139,7 @@ def number_reader(mark: DecimalMark | None) -> Reader:
 
 
 def money_reader(mark: DecimalMark | None, currency: str, blank: tuple[str, ...]) -> Reader:
-    def read(text: str) -> Value | None:
+    def read(text: str) -> Value:
         if amount := _plain_number(text, mark):
             fact = f"{currency} {amount}"
             return _new(Value, (fact, fact))
@@ -140,6 +149,15 @@ def money_reader(mark: DecimalMark | None, currency: str, blank: tuple[str, ...]
         if code and found != code:
             raise Refused("The amount and the currency column name different currencies.")
         return Value(f"{found} {amount}", f"{found} {amount}")
+
+    return read
+
+
+def yearly_reader(read_monthly: Reader) -> Reader:
+    def read(text: str) -> Value:
+        currency, amount = money_parts(read_monthly(text).fact)
+        fact = f"{currency} {plain_decimal(amount * 12)}"
+        return Value(fact, fact)
 
     return read
 

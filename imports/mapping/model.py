@@ -104,6 +104,7 @@ class Mapping(Subject):
     aliases: dict[str, tuple[str, ...]] = field(default_factory=dict)  # header: its other names
     references: dict[str, str] = field(default_factory=dict)  # predicate: the prefix of the ids it points to
     split: dict[str, str] = field(default_factory=dict)  # predicate: what stands between several values
+    monthly: tuple[str, ...] = ()  # headers of amounts a month, to be read as amounts a year
     account: Subject | None = None
     filters: tuple[Filter, ...] = ()
     rollups: tuple[Rollup, ...] = ()
@@ -145,7 +146,7 @@ class Mapping(Subject):
             said = self.columns or self.joined or self.rollups or self.account
             _require(bool(said), "it maps no column to anything")
         else:
-            self._forbid(f'shape "{self.shape}"', "columns", "joined", "account", "rollups")
+            self._forbid(f'shape "{self.shape}"', "columns", "joined", "monthly", "account", "rollups")
             _require(bool(self.predicate and self.value), "predicate and value must each name a column")
         if self.shape == "history":
             self._forbid("a history", "snapshot")
@@ -153,6 +154,8 @@ class Mapping(Subject):
             _require(bool(self.fields), "a history needs [fields], to say which field is which predicate")
         if self.rollups:
             self._forbid("a mapping with roll-ups", "account", *DETAILS[1:])
+        mapped = {*self.columns, *(self.account.columns if self.account else ())}
+        _require(mapped.issuperset(self.monthly), "each header in monthly must also be under [columns]")
         _require(not self.account or self.kind == "person", '[account] goes with kind = "person"')
 
     def _forbid(self, what: str, *options: str) -> None:

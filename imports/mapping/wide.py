@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from claims.values import ValueType
 from gate.errors import Refused
-from imports.mapping.cells import Column, Problem
+from imports.mapping.cells import Column, Problem, yearly_reader
 from imports.mapping.columns import SPELLING_OPTIONS, Columns
 from imports.mapping.model import Subject
 from imports.mapping.plan import Converted, Plan, Record, convert_part
@@ -57,6 +57,10 @@ class WidePlan(Plan):
             at = found.position(header)
             priced = self.mapping.currency and found.type_of(predicate) is ValueType.MONEY
             read = found.value_reader(predicate, at, subject.prefix)
+            if header in self.mapping.monthly:
+                if found.type_of(predicate) is not ValueType.MONEY:
+                    raise Refused(f'The mapping lists "{header}" as monthly, but "{predicate}" is not money.')
+                read = yearly_reader(read)
             made.append(self._column(predicate, at, read, found.amount_getter(at) if priced else None))
         return made + [self._joined_column(predicate, headers) for predicate, headers in subject.joined.items()]
 
