@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
+from functools import cache, wraps
 from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.urls import NoReverseMatch, resolve, reverse
 from ninja.security import HttpBearer
 
 from access.models import Token, User
@@ -35,10 +36,13 @@ class Policy:
     roles: tuple[Role, ...] = ()  # Empty: anyone who is signed in.
     public: bool = False
 
+    def admits(self, user: User) -> bool:
+        return not self.roles or user.has_role(*self.roles)
+
 
 def require_role(user: User, *roles: Role) -> None:
     """Refuse a user who holds none of the roles."""
-    if roles and not user.has_role(*roles):
+    if not Policy(roles).admits(user):
         raise Forbidden(f"This needs the {' or '.join(Role(role).label.lower() for role in roles)} role.")
 
 
@@ -69,6 +73,21 @@ def allow_signed_in(view: View) -> View:
 def public(view: View) -> View:
     view.policy = Policy(public=True)  # type: ignore[attr-defined]
     return view
+
+
+def path_open_to(user: User, route: str) -> str | None:
+    """The path of a named page, if there is such a page and its policy admits the user."""
+    found = _page(route)
+    return found[0] if found and found[1].admits(user) else None
+
+
+@cache
+def _page(route: str) -> tuple[str, Policy] | None:
+    try:
+        path = reverse(route)
+    except NoReverseMatch:
+        return None
+    return path, getattr(resolve(path).func, "policy", Policy())
 
 
 class Bearer(HttpBearer):
