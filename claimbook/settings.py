@@ -61,6 +61,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "ui.middleware.PageMiddleware",
 ]
 
 TEMPLATES = [
@@ -77,6 +78,8 @@ TEMPLATES = [
         },
     }
 ]
+FORM_RENDERER = "ui.forms.Renderer"
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"  # Not cookies: a message may hold a name.
 
 # Sign-in
 
