@@ -7,6 +7,7 @@ from operator import itemgetter
 
 from .runs import Run, Span
 from .slot import suppressed_runs, work_out
+from .succession import plain_periods
 from .types import DEFAULT_EPSILON, FOREVER, REMOVED, Claim, Decision, Ending, Period, Standing
 
 Stretch = tuple[datetime, datetime, Span, Run]
@@ -17,15 +18,11 @@ _BY_START_THEN_FACT = itemgetter(2, 0)
 
 def resolve(claims: Sequence[Claim], decisions: Sequence[Decision], epsilon: int = DEFAULT_EPSILON) -> list[Period]:
     """The periods of one slot, by start and then by value. The order of the input does not matter."""
-    if len(claims) == 1 and not decisions:
-        id, _, _, fact, _, observed_at, valid_from, valid_to, _ = claims[0]
-        start, end = valid_from or observed_at, valid_to or FOREVER
-        if fact is None or end <= start:
-            return []
-        standing = Standing.REMOVED if fact.startswith(REMOVED) else Standing.ASSERTED
-        ending = Ending.ENDED if end < FOREVER else Ending.OPEN
-        return [Period(fact, standing, start, end, (id,), valid_from is not None, ending)]
+    periods = None if decisions else plain_periods(claims)
+    return by_the_full_rules(claims, decisions, epsilon) if periods is None else periods
 
+
+def by_the_full_rules(claims: Sequence[Claim], decisions: Sequence[Decision], epsilon: int) -> list[Period]:
     runs = work_out(claims, decisions, epsilon)
     periods = _periods(((start, end, span, run) for run in runs for start, end, span in run.visible()), epsilon)
     for_fact: dict[str | None, list[Stretch]] = defaultdict(list)

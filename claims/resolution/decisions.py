@@ -72,7 +72,7 @@ class End:
                 if until == FOREVER:
                     hidden.add(span)
                 if at < min(until, span.end):
-                    span.hidden += (Hidden(at, until, id, action),)
+                    span.hidden.append(Hidden(at, until, id, action))
 
 
 class Settle:

@@ -1,73 +1,105 @@
-"""Which claims only repeat others, and which of those a store can do without."""
+"""Which claims only repeat others, and which of those a store can do without.
+
+A store passes its claims, then the last sighting of each (with `repeats` set), then the new claims, with ids rising
+in that order. It keeps all but the unneeded repeats, and every repeat moves its claim's last sighting forward.
+"""
 
 from collections.abc import Sequence
 
 from .runs import Span
 from .story import Report, Story, reports_by_source
-from .types import Claim, Repeat
+from .types import FOREVER, Claim, Repeat
+
+# The claims of a report that are kept all or none: some of them alone would read as a report without the others.
+Company = dict[Span, Claim]
 
 
 def repeats(claims: Sequence[Claim]) -> dict[int, Repeat]:
     """Each repeat among one slot's claims, by id. Leaving out all that are not needed changes no answer."""
     found: dict[int, Repeat] = {}
-    if len(claims) > 1:
+    if len(claims) > 1 and len({claim.fact for claim in claims}) < len(claims):
         for reports in reports_by_source(claims):
-            story = Story()
+            story, sieve = Story(), _Sieve()
             read = [story.read(report) for report in reports]
-            kept = _kept(read)
+            for report in read:
+                sieve.sift(report)
             for report in read:
                 for claim, span in report.said:
                     if claim is not span.claim:
-                        found[claim.id] = Repeat(span.claim.id, claim.id in kept)
+                        found[claim.id] = Repeat(span.claim.id, claim.id in sieve.kept)
     return found
 
 
-def _kept(reports: list[Report]) -> set[int]:
-    """The claims of one source that its story cannot do without."""
-    kept: set[int] = set()
-    confidence: dict[Span, int] = {}
-    last_company: dict[Span, dict[Span, Claim]] = {}
-    newest = 0
-    for report in reports:
+class _Sieve:
+    """Finds the claims of one source that its story cannot do without."""
+
+    def __init__(self) -> None:
+        self.kept: set[int] = set()
+        self._confidence: dict[Span, int] = {}
+        self._newest = 0  # the latest arrival among the claims kept so far
+        self._unkept: dict[Span, Company] = {}
+        # Suppressing a value revives what it closed. Once the source has sent blanks or values side by side,
+        # re-sending a revived value can close or reopen something, so the first time after any news is kept.
+        self._tangled = False
+        self._resent: set[Span] = set()
+
+    def sift(self, report: Report) -> None:
         keep = {claim.id for claim in report.decisive}
         for claim, span in report.said:
-            if claim.confidence > confidence.get(span, -1) or _arrived_first(claim, span, newest):
+            best = self._confidence.get(span, -1)
+            if claim.confidence > best or self._arrived_first(claim, span):
                 keep.add(claim.id)
-                confidence[span] = max(claim.confidence, confidence.get(span, -1))
-        company = _company(report)
+                self._confidence[span] = max(claim.confidence, best)
+        if report.decisive or any(claim is span.claim for claim, span in report.said):
+            self._tangled = self._tangled or _is_tangled(report)
+            self._resent = set()
+        present = report.current
+        if self._tangled:
+            present = [span for span in report.spans if span.start <= report.at < (span.claim.valid_to or FOREVER)]
+            if len(present) > len(report.current) and self._resent != set(present):
+                self._resent = set(present)
+                keep.update(report.spans[span].id for span in present)
+        company = _company(report, present)
         if company and (keep or _arrived_in_parts(report, company)):
             keep.update(claim.id for claim in company.values())
-        # A store remembers one sighting of each claim. Moving on only some would leave half a report behind.
-        earlier = {id(last): last for span in report.spans if (last := last_company.pop(span, None))}
-        for last in earlier.values():
-            if not last.keys() <= report.spans.keys():
-                kept.update(claim.id for claim in last.values())
+        if self._unkept:
+            self._keep_broken_companies(report)
         if keep:
-            kept |= keep
-            newest = max(newest, *(claim.repeats or claim.id for claim in report.claims if claim.id in keep))
+            self.kept |= keep
+            self._newest = max(self._newest, *[c.repeats or c.id for c in report.claims if c.id in keep])
         elif company:
-            last_company.update(dict.fromkeys(company, company))
-    return kept
+            self._unkept.update(dict.fromkeys(company, company))
+
+    def _arrived_first(self, claim: Claim, span: Span) -> bool:
+        """Whether the claim may have been news when it arrived, so that a decision can rest on it alone."""
+        first = span.claim.repeats or span.claim.id
+        return claim.repeats < first if claim.repeats else claim.id < max(first, self._newest)
+
+    def _keep_broken_companies(self, report: Report) -> None:
+        """Moving only some of a company's last sightings forward would leave half a report behind."""
+        earlier = {id(company): company for span in report.spans if (company := self._unkept.pop(span, None))}
+        for company in earlier.values():
+            if not company.keys() <= report.spans.keys():
+                self.kept.update(claim.id for claim in company.values())
 
 
-def _arrived_first(claim: Claim, span: Span, newest: int) -> bool:
-    """Whether the claim may have been news when it arrived, so that a decision can rest on it alone."""
-    first = span.claim.repeats or span.claim.id
-    if claim.repeats:
-        return claim.repeats < first and claim.repeats != span.claim.id
-    return claim.id < max(first, newest)
+def _is_tangled(report: Report) -> bool:
+    """Whether the report has a blank, or two values for one instant."""
+    facts = {span.start: span.fact for span in report.spans}
+    return len({span.fact for span in report.current}) > 1 or any(
+        span.fact is None or span.fact != facts[span.start] for span in report.spans
+    )
 
 
-def _company(report: Report) -> dict[Span, Claim]:
-    """The claims that are kept all or none: some of them alone would read as a report without the others."""
-    spans = report.scheduling
-    if len({span.fact for span in report.current}) > 1:
-        spans = spans + report.current
-    company = {span: report.spans[span] for span in spans}
+def _company(report: Report, present: list[Span]) -> Company:
+    if len(report.spans) == 1:
+        return {}
+    side_by_side = present if len({span.fact for span in present}) > 1 else []
+    company = {span: report.spans[span] for span in report.scheduling + side_by_side}
     return company if len(company) > 1 else {}
 
 
-def _arrived_in_parts(report: Report, company: dict[Span, Claim]) -> bool:
+def _arrived_in_parts(report: Report, company: Company) -> bool:
     """Whether the report completes one of which a store may already hold a part."""
-    seen = {span for claim, span in report.said if claim.repeats}
-    return bool(seen) and not company.keys() <= seen
+    seen = {span for claim, span in report.said if claim.repeats and span in company}
+    return 0 < len(seen) < len(company)

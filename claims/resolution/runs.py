@@ -21,7 +21,7 @@ class Span:
         self.void = False  # replaced, or dropped before it started
         self.extends: Span | None = None  # the standing span to which this undated claim only gave an end
         self.repeats: list[Claim] = []
-        self.hidden: tuple[Hidden, ...] = ()
+        self.hidden: list[Hidden] = []
 
     def claims(self) -> list[Claim]:
         return [self.claim, *self.repeats]
@@ -60,7 +60,7 @@ class Run:
     def hide(self, hidden: Hidden) -> None:
         for span in self.spans:
             if span.start < hidden.valid_to and hidden.valid_from < span.end:
-                span.hidden += (hidden,)
+                span.hidden.append(hidden)
 
     def visible(self) -> Iterator[tuple[datetime, datetime, Span]]:
         """The stretches in which the run stands and no decision hides it."""

@@ -63,9 +63,10 @@ class _Slot:
         arrivals = [(self._arrival_of(run), run) for run in runs]
         for id, action, _, start, end in decisions:
             if action == Action.CORRECT:
+                hidden = Hidden(start, end, id, action)
                 for arrived, run in arrivals:
                     if arrived < id and run.start < end and start < run.own_end:
-                        run.hide(Hidden(start, end, id, action))
+                        run.hide(hidden)
         suppressed = suppressions(decisions)
         for aimed in self._aimed:
             aimed.apply(runs, suppressed)

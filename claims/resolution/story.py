@@ -19,14 +19,15 @@ class Report:
         self.at = claims[0].observed_at
         self.claims = claims
         self.said: list[tuple[Claim, Span]] = []  # each claim, with the span that it opened or confirmed
-        self.spans: dict[Span, Claim] = {}  # those spans, each with the first claim to name it
+        self.spans: dict[Span, Claim] = {}  # those spans, each with its claim of the lowest id
         self.current: list[Span] = []  # those that stand at this instant
         self.scheduling: list[Span] = []  # those that are scheduled changes, or share a record with one
         self.decisive: list[Claim] = []  # claims that closed, dropped or saved something, repeats or not
 
     def note(self, claim: Claim, span: Span) -> None:
         self.said.append((claim, span))
-        self.spans.setdefault(span, claim)
+        if self.spans.setdefault(span, claim).id > claim.id:
+            self.spans[span] = claim
         if claim is not span.claim:
             span.repeats.append(claim)
             span.confidence = max(span.confidence, claim.confidence)
@@ -35,13 +36,14 @@ class Report:
 class Story:
     """One source's claims about one slot."""
 
-    __slots__ = ("_by_dates", "_scheduled", "_spans", "_timeline")
+    __slots__ = ("_blank_beside", "_by_dates", "_scheduled", "_spans", "_timeline")
 
     def __init__(self) -> None:
         self._timeline = Timeline()
         self._spans: list[Span] = []
         self._by_dates: dict[tuple[str | None, datetime | None, datetime | None], Span] = {}
         self._scheduled: dict[str, list[Span]] = {}
+        self._blank_beside = False  # the last new claim of nothing came with a value, as from a half-filled duplicate
 
     def read(self, claims: list[Claim]) -> Report:
         """Takes in the source's next report."""
@@ -137,14 +139,15 @@ class Story:
         facts = {span.fact for span in report.current}
         missing = timeline.has_value_besides(facts, at)
         if blanks:
-            span = None if missing else timeline.standing(None, at)
-            if not span:
-                span, missing = self._open(blanks[0]), True
+            beside = bool(facts - {None})
+            span = timeline.standing(None, at)
+            if not span or ((missing or beside) and not self._blank_beside):
+                span, missing, self._blank_beside = self._open(blanks[0]), True, beside
             for claim in blanks:
                 report.note(claim, span)
             report.current.insert(0, span)
             facts.add(None)
-            if missing:
+            if span.claim is blanks[0]:
                 self._replace(at, span.claim, report, beside=report.current)
         if missing:
             by = report.spans[report.current[0]]

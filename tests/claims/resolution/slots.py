@@ -91,15 +91,16 @@ class DropsRepeats(KeepsAll):
         sightings = [claim._replace(id=next(self.ids)) for claim in self.sightings.values()]
         new = [draft._replace(id=next(self.ids)) for draft in drafts]
         found = repeats(self.claims + sightings + new)
-        self.sightings = {}
         for claim in sightings + new:
-            repeat = found.get(claim.id)
-            if repeat and not claim.repeats:
-                claim = claim._replace(repeats=repeat.of)
-            if not repeat or repeat.needed:
+            if claim.id not in found:
                 self.claims.append(claim)
-            elif repeat.of not in self.sightings or self.sightings[repeat.of].observed_at < claim.observed_at:
-                self.sightings[repeat.of] = claim
+            elif found[claim.id].needed:
+                self.claims.append(claim._replace(repeats=claim.repeats or found[claim.id].of))
+        for claim in new:
+            if repeat := found.get(claim.id):
+                last = self.sightings.get(repeat.of)
+                if not last or last.observed_at < claim.observed_at:
+                    self.sightings[repeat.of] = claim._replace(repeats=repeat.of)
         return [claim.id for claim in new]
 
     def retract(self, id):
