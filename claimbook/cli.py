@@ -7,6 +7,7 @@ A management command runs with the servers up and the tables migrated, unless it
     needs_up_stopped = True   it refuses to run beside `up`, and keeps `up` from starting
 """
 
+import gc
 import os
 import sys
 import warnings
@@ -57,13 +58,21 @@ def _dispatch(words: list[str]) -> None:
         case ["--version"]:
             print(version("claimbook"))
         case [] | ["help" | "--help" | "-h"]:
-            django.setup()
+            _load_apps()
             print(_overview())
         case ["help", name]:
             _dispatch([name, "--help"])
         case [name, *arguments]:
-            django.setup()
+            _load_apps()
             _run(name, arguments)
+
+
+def _load_apps() -> None:
+    # What start-up creates lives as long as the process, so collecting it, now or at exit, only costs time.
+    gc.disable()
+    django.setup()
+    gc.freeze()
+    gc.enable()
 
 
 def _overview() -> str:
