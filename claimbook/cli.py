@@ -98,11 +98,12 @@ def _run(typed_name: str, arguments: list[str]) -> None:
     options = vars(command.create_parser("claimbook", typed_name).parse_args(arguments))
     options["skip_checks"] = True  # they would import every view
     with ExitStack() as held:
-        _prepare(command, name=name, held=held)
+        prepare(command, name=name, held=held)
         command.execute(*options.pop("args", ()), **options)
 
 
-def _prepare(command: BaseCommand, *, name: str, held: ExitStack) -> None:
+def prepare(command: BaseCommand, *, name: str, held: ExitStack) -> None:
+    """Give the command what it needs, for as long as `held` is open."""
     home = Home(settings.CLAIMBOOK_HOME)
     if getattr(command, "needs_up_stopped", False):
         lock = locks.try_hold(home.lock_file("up"))

@@ -5,6 +5,8 @@ import logging
 import traceback
 from typing import Any
 
+from django.http import HttpRequest
+
 
 class ValuelessFormatter(logging.Formatter):
     def __init__(self) -> None:
@@ -15,7 +17,7 @@ class ValuelessFormatter(logging.Formatter):
         record.exc_text = None  # another handler may have rendered the full message
         record.msg = _without_message(record.msg)
         if isinstance(record.args, tuple):
-            record.args = tuple(map(_without_message, record.args))
+            record.args = tuple(_without_path(_without_message(value), record) for value in record.args)
         elif record.args and "exc" in record.args:  # Celery passes the exception already rendered
             record.args = {**record.args, "exc": "an exception"}
         return super().format(record)
@@ -27,6 +29,15 @@ class ValuelessFormatter(logging.Formatter):
             reports.append("".join(traceback.format_tb(error.__traceback__)) + _without_message(error))
             error = error.__cause__ or error.__context__
         return "Traceback (most recent call last):\n" + "\nwhich led to\n".join(reversed(reports))
+
+
+def _without_path(value: Any, record: logging.LogRecord) -> Any:
+    """A path may be a one-time link, or anything that somebody typed. Its route says as much about a failure."""
+    request = getattr(record, "request", None)
+    if isinstance(request, HttpRequest) and value == request.path:
+        match = request.resolver_match
+        return f"/{match.route}" if match else "(no route yet)"
+    return value
 
 
 def _without_message(value: Any) -> Any:

@@ -79,6 +79,7 @@ class Server(ABC):
                 raise Unavailable(f"The embedded {self.name} server did not stop. See {self.log}.")
             time.sleep(POLL_SECONDS)
         self._reap()
+        self.socket.unlink(missing_ok=True)
 
     def _reap(self) -> None:
         if self._process:

@@ -1,6 +1,13 @@
 import subprocess
+from contextlib import ExitStack
+from types import SimpleNamespace
 
+import pytest
+
+from claimbook.cli import prepare
+from claimbook.home import Home
 from claimbook.stack import locks
+from gate.errors import Conflict
 
 
 def test_overlapping_commands_share_the_servers_and_the_last_stops_them(installation):
@@ -36,3 +43,13 @@ def test_an_unreachable_database_is_explained(installations, tmp_path):
     assert result.returncode == 1
     assert result.stderr.startswith("The database is not available:")
     assert "Traceback" not in result.stderr
+
+
+def test_a_command_can_insist_that_up_is_stopped(settings):
+    command = SimpleNamespace(needs_up_stopped=True, needs_database=False)
+    up_lock = Home(settings.CLAIMBOOK_HOME).lock_file("up")
+    with ExitStack() as held:
+        prepare(command, name="restore", held=held)
+        assert locks.is_held(up_lock)
+    with locks.hold(up_lock), pytest.raises(Conflict, match="Stop `claimbook up` first"):
+        prepare(command, name="restore", held=ExitStack())

@@ -5,6 +5,7 @@ from django.core.management import call_command
 from django.db import connection
 
 from claimbook import schema
+from claimbook.postgresql.base import DatabaseWrapper
 
 pytestmark = pytest.mark.django_db
 
@@ -47,3 +48,19 @@ def test_the_database_listens_on_no_port():
 def test_the_cache_is_served():
     cache.set("tries", 1)
     assert cache.incr("tries") == 2
+
+
+def test_a_pool_full_of_dead_connections_recovers_without_timing_out():
+    pool = {"min_size": 8, "max_size": 8, "timeout": 10}
+    options = {"pool": pool, "application_name": "pooled"}
+    pooled = DatabaseWrapper(connection.settings_dict | {"OPTIONS": options}, alias=connection.alias)
+    try:
+        pooled.pool.open(wait=True)
+        ended = one(
+            "SELECT count(pg_terminate_backend(pid, 5000)) FROM pg_stat_activity WHERE application_name = 'pooled'"
+        )
+        assert ended == (8,)
+        assert pooled.cursor().execute("SELECT 1").fetchone() == (1,)
+    finally:
+        pooled.close()
+        pooled.close_pool()

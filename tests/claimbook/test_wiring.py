@@ -1,4 +1,5 @@
 import logging
+from types import SimpleNamespace
 
 import pytest
 from django.contrib.auth.models import Group
@@ -51,3 +52,10 @@ def test_the_demo_may_return_to_its_own_data(db):
     claim_for_demo()
     make_user("demo", "Demo", "agent")
     claim_for_demo()
+
+
+def test_a_failed_request_is_logged_by_its_route(rf):
+    request = rf.get("/welcome/secret/")
+    request.resolver_match = SimpleNamespace(route="welcome/<token>/")
+    record = logging.makeLogRecord({"msg": "%s: %s", "args": ("Server Error", request.path), "request": request})
+    assert ValuelessFormatter().format(record).endswith("Server Error: /welcome/<token>/")

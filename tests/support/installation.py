@@ -101,6 +101,8 @@ class Installation:
         if self.process and self.process.poll() is None:
             self.stop()
         EmbeddedServers(self.home).stop_if_unused()
+        if (link := self.home.short_path()).is_symlink():
+            link.unlink()
 
 
 @pytest.fixture
