@@ -93,13 +93,12 @@ database: dict[str, Any] = (
     if EMBEDDED_DATABASE
     else env.db_url("DATABASE_URL")
 )
-database["ENGINE"] = "django.db.backends.postgresql"
-database["CONN_HEALTH_CHECKS"] = True
+database["ENGINE"] = "claimbook.postgresql"
 # The ORM binds on the client and never prepares; this lets a plain psycopg.Cursor prepare its hot statements.
 database["OPTIONS"] = {"prepare_threshold": 2, "connect_timeout": 10, **database.get("OPTIONS", {})}
 # Only web servers pool (see wsgi.py): a command or a worker needs one connection, and should fail at once without it.
 if pool_size := env.int("CLAIMBOOK_POOL_SIZE", default=0):
-    database["OPTIONS"]["pool"] = {"min_size": 1, "max_size": pool_size, "timeout": 10}
+    database["OPTIONS"]["pool"] = {"min_size": 1, "max_size": pool_size, "timeout": 10, "reconnect_timeout": 3}
 DATABASES = {"default": database}
 
 # Background work and the shared cache
