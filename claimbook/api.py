@@ -6,6 +6,7 @@ from ninja.renderers import JSONRenderer
 from pydantic_core import to_json
 
 from claims.api import router as claims_router
+from erasure.api import router as erasure_router
 from gate.errors import Refused
 
 
@@ -24,6 +25,7 @@ api = NinjaAPI(
     docs=Swagger(settings={"validatorUrl": None}),
 )
 api.add_router("", claims_router)
+api.add_router("", erasure_router)
 
 
 @api.exception_handler(Refused)

@@ -108,7 +108,13 @@ CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", default="") or f"redis+socket:/
 os.environ["CELERY_CONFIG_MODULE"] = "claimbook.celery_config"
 
 # Every periodic task, as "name": {"task": "app.tasks.function", "schedule": seconds}.
-CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {}
+CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
+    "erasure sweep": {"task": "erasure.tasks.sweep", "schedule": 5, "options": {"expires": 60}},
+    "audit anchor": {"task": "erasure.tasks.anchor_audit_log", "schedule": 300},
+}
+
+# The hours, in the installation's time zone, in which a scrub may lock tables for longer than two seconds.
+SCRUB_HOURS = env.list("CLAIMBOOK_SCRUB_HOURS", cast=int, default=[2, 3, 4])
 
 CACHES = {
     "default": {

@@ -115,8 +115,14 @@ def count_refusals(counts: Mapping[str, int], request: uuid.UUID | None = None) 
             )
 
 
-def bury(request: uuid.UUID, digests: Mapping[str, Iterable[str]]) -> None:
+def digests(texts: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
+    """The keyed hashes of texts, by kind."""
+    hashed = {str(kind): sorted({keyed_hash(kind, text) for text in texts[kind]}) for kind in texts}
+    return {kind: hashes for kind, hashes in hashed.items() if hashes}
+
+
+def bury(request: uuid.UUID, hashes: Mapping[str, Iterable[str]]) -> None:
     """Store keyed hashes, by kind. They must be in the ledger first."""
-    rows = [Tombstone(digest=digest, kind=kind, request=request) for kind in digests for digest in digests[kind]]
+    rows = [Tombstone(digest=digest, kind=kind, request=request) for kind in hashes for digest in hashes[kind]]
     Tombstone.objects.bulk_create(rows, ignore_conflicts=True, batch_size=5000)
     mark_changed()

@@ -1,3 +1,4 @@
+import shutil
 import uuid
 
 import pytest
@@ -52,10 +53,12 @@ def flush_past_the_triggers():
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path_factory):
-    """Each test has its own stored files, and leaves the cache and the queue empty."""
+    """Each test has its own stored files, and leaves the ledger, the cache and the queue empty."""
     folder = tmp_path_factory.getbasetemp() / uuid.uuid4().hex
     with override_settings(MEDIA_ROOT=folder):
         yield
+    for written in ("events", "request-keys", "anchors"):
+        shutil.rmtree(django_settings.LEDGER_DIR / written, ignore_errors=True)
     socket = Home(django_settings.CLAIMBOOK_HOME).broker_socket
     if socket.exists():
         with redis.Redis(unix_socket_path=str(socket)) as broker:

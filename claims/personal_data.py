@@ -1,0 +1,78 @@
+from collections.abc import Iterator
+
+from django.db.models import Min
+
+from claims.forgetting import IMPORT, forget_history, history_in_reach, removed_facts
+from claims.models import (
+    Belief,
+    Claim,
+    Decision,
+    Feed,
+    FeedRow,
+    Membership,
+    Predicate,
+    Reassertion,
+    Sighting,
+    Source,
+    Subject,
+)
+from gate.personal_data import Belongings, Custom, Item, OwnRecords, Personal, Removable, Target, Unresolved
+
+_HISTORY = "History of their facts"
+
+
+def _sources_named_after(target: Target) -> list[Item]:
+    return [
+        Item(id, None, name) for id, name in Source.objects.values_list("id", "name") if target.search.mentions(name)
+    ]
+
+
+def _rename_sources(target: Target, items: list[Item]) -> None:
+    for item in items:
+        Source.objects.filter(id=item.id).update(name=f"{target.search.redact(item.text)} {item.id}")
+
+
+def _source_systems(target: Target) -> Iterator[str]:
+    claims = Claim.objects.filter(subject_id__in=target.subjects | target.touched_subjects)
+    stated = claims.values_list("id", "source_id")
+    for source in Source.objects.filter(id__in={source for id, source in stated if id in target.removed_claims}):
+        yield f"The source “{source.name}” sent some of this data and may still hold it."
+
+
+def _imports() -> Iterator[tuple[int, str]]:
+    firsts = Claim.objects.filter(import_id__isnull=False).values_list("import_id").annotate(Min("recorded_at"))
+    return ((id, f"{id} {first.isoformat()}") for id, first in firsts if id is not None)
+
+
+DECLARED = [
+    Custom(
+        [Claim, Decision, Belief],
+        label="Facts and decisions in other records",
+        reach=history_in_reach,
+        remove=forget_history,
+        bury=removed_facts,
+        order=10,
+    ),
+    Personal(Claim, label="Their facts", subject="subject_id", order=20),
+    Personal(Decision, label="Decisions on their facts", subject="subject_id", order=20),
+    Personal(Belief, label=_HISTORY, subject="subject_id", order=20),
+    Personal(Sighting, label=_HISTORY, subject="subject_id", redact=["record"], order=20),
+    Personal(Reassertion, label=_HISTORY, subject="subject_id", order=20),
+    Personal(FeedRow, label=_HISTORY, subject="subject_id", order=20),
+    Personal(Membership, label=_HISTORY, subject="member_id", order=20),
+    Personal(Membership, label=_HISTORY, subject="head_id", order=20),
+    Personal(Subject, label="Their record and its keys", subject="id", order=90),
+    Custom([Source], label="Names of sources", reach=_sources_named_after, remove=_rename_sources),
+    OwnRecords(Predicate, "A field", ["name", "label"]),
+    Personal(Predicate, label="Allowed values of fields", redact=["allowed"]),
+    OwnRecords(Feed, "The keys of an import", ["prefix"]),
+    Unresolved(_source_systems),
+    Removable(
+        kind=IMPORT,
+        label="Import",
+        references=_imports,
+        describe=lambda id: f"Import {id}",
+        remains=lambda id: Claim.objects.filter(import_id=id).count(),
+        belongings=lambda id: Belongings(claims=list(Claim.objects.filter(import_id=id).values_list("id", flat=True))),
+    ),
+]
