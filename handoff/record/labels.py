@@ -1,0 +1,71 @@
+"""Values in the words that pages show: a reference by its name, and an erased value as "removed"."""
+
+from collections.abc import Iterable, Sequence
+from typing import Protocol
+
+from django.urls import reverse
+
+from claims.keys import referenced_id
+from claims.models import Predicate
+from claims.reading import Fact, Moment, names_of
+from claims.resolution.types import REMOVED, Standing
+from claims.values import display_value
+from handoff.moment import moment_query
+
+GONE = "removed"
+
+
+class Valued(Protocol):
+    """A belief, a claim or a decision."""
+
+    @property
+    def predicate_id(self) -> int: ...
+    @property
+    def value(self) -> str | None: ...
+    @property
+    def fact(self) -> str | None: ...
+
+
+class Labels:
+    """Give it everything that a page will show, so that names are read once."""
+
+    def __init__(
+        self, predicates: dict[int, Predicate], moment: Moment, shown: Iterable[Valued], subjects: Iterable[int] = ()
+    ) -> None:
+        self.predicates = predicates
+        self.moment = moment
+        ids = {subject_id for item in shown if (subject_id := referenced_id(item.fact))} | set(subjects)
+        self.names = names_of(ids, moment) if ids else {}
+
+    def text(self, item: Valued) -> str:
+        if item.fact is None:
+            return "nothing"
+        if item.fact.startswith(REMOVED):
+            return GONE
+        if subject_id := referenced_id(item.fact):
+            return self.names.get(subject_id, GONE)
+        return display_value(self.predicates[item.predicate_id].type, item.value or item.fact, item.fact)
+
+    def link(self, item: Valued) -> str:
+        """The page of the record that a value refers to, if it does."""
+        subject_id = referenced_id(item.fact)
+        return reverse("handoff:subject", args=[subject_id]) + moment_query(self.moment) if subject_id else ""
+
+    def answer(self, facts: Sequence[Fact]) -> str:
+        """All that holds for one field. A contest never reads as one value, even if the gate withholds the rival."""
+        texts = [self.text(fact) for fact in facts]
+        if is_contested(facts):
+            return " or ".join(texts if len(texts) > 1 else [*texts, "another value"])
+        return ", ".join(texts)
+
+
+def is_contested(facts: Iterable[Fact]) -> bool:
+    return any(fact.standing == Standing.CONTESTED for fact in facts)
+
+
+def by_predicate(facts: Iterable[Fact]) -> dict[int, list[Fact]]:
+    """In the order of the fields, and each field's values from the oldest."""
+    grouped: dict[int, list[Fact]] = {}
+    for fact in sorted(facts, key=lambda fact: (fact.predicate_id, fact.valid_from, fact.fact)):
+        grouped.setdefault(fact.predicate_id, []).append(fact)
+    return grouped

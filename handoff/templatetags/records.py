@@ -1,0 +1,29 @@
+"""`{% load records %}`: what handoff/subject.html needs, given only a `subject`."""
+
+from django import template
+from django.template import RequestContext
+from django.urls import NoReverseMatch, resolve, reverse
+
+from handoff.moment import moment_of
+from handoff.record.header import Header, read_header
+
+register = template.Library()
+
+
+@register.simple_tag(takes_context=True)
+def record_header(context: RequestContext) -> Header:
+    """The page's own `header`, or else one that is read once."""
+    page = context.dicts[0]
+    if not context.get("header"):
+        page["header"] = read_header(context["subject"], moment_of(context.request))
+    return context["header"]
+
+
+@register.simple_tag(takes_context=True)
+def record_url(context: RequestContext, route: str) -> str:
+    """The path of a page about this record; empty if there is no such page, or it is closed to the user."""
+    try:
+        path = reverse(route, args=[context["subject"].id])
+    except NoReverseMatch:
+        return ""
+    return path if resolve(path).func.policy.admits(context.request.user) else ""  # type: ignore[attr-defined]

@@ -1,0 +1,1 @@
+"""One record through time: the picture, the history list, comparisons and downloads."""

@@ -1,0 +1,8 @@
+from django.urls import include, path
+
+app_name = "handoff"
+
+urlpatterns = [
+    path("", include("handoff.record.urls")),
+    path("", include("handoff.timeline.urls")),
+]
