@@ -5,4 +5,5 @@ from claimbook.api import api
 urlpatterns = [
     path("api/v1/", api.urls),
     path("", include("access.urls")),
+    path("", include("handoff.urls")),
 ]
