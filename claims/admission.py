@@ -25,7 +25,9 @@ def keys_named(statements: Sequence[Statement]) -> set[str]:
     return keys | {said.value.fact for said in statements if said.value and said.predicate.is_reference}
 
 
-def admit(write: Write, statements: Sequence[Statement]) -> tuple[Sequence[Statement], Refusals]:
+def admit(
+    write: Write, statements: Sequence[Statement], erased: dict[str, UUID]
+) -> tuple[Sequence[Statement], Refusals]:
     """The statements with erased people's addresses redacted from their text, and those that must not be stored."""
     if write.screen.is_clear and not write.screen.buried_kinds:
         return statements, {}
@@ -34,15 +36,15 @@ def admit(write: Write, statements: Sequence[Statement]) -> tuple[Sequence[State
     refusals: Refusals = {}
     if not write.screen.is_clear:
         refusals |= {position: None for position, said in enumerate(statements) if _is_blocked(write, said)}
-    refusals |= dict(_by_tombstone(write, statements, keys))
+    refusals |= dict(_by_tombstone(write, statements, keys, erased))
     return list(_redacted(statements)), refusals
 
 
 def admit_decided(write: Write, statement: Statement) -> Value | None:
     """The value of a person's decision, which is held to the same checks as a source's claim."""
-    if admit(write, [statement._replace(value=None)])[1]:
+    if admit(write, [statement._replace(value=None)], {})[1]:
         raise NotFound(NO_SUCH_SUBJECT)
-    [passed], refusals = admit(write, [statement])
+    [passed], refusals = admit(write, [statement], {})
     if refusals:
         raise Conflict("That value is blocked or was erased, so it cannot be stored.")
     return passed.value
@@ -52,10 +54,12 @@ def admit_reason(write: Write, reason: str) -> str:
     return write.screen.redact(redact_buried([reason])[0]) if reason else ""
 
 
-def _by_tombstone(write: Write, statements: Sequence[Statement], keys: set[str]) -> Iterator[tuple[int, UUID]]:
+def _by_tombstone(
+    write: Write, statements: Sequence[Statement], keys: set[str], erased: dict[str, UUID]
+) -> Iterator[tuple[int, UUID]]:
     stated = [(position, said, said.value.fact) for position, said in enumerate(statements) if said.value]
     people = {key for key in keys if kind_of(key) == PERSON}
-    erased = buried_by(Kind.KEY, people)
+    erased = erased | buried_by(Kind.KEY, people)
     keyed_by_address = {key: fold_email(key.partition(":")[2]) for key in keys if "@" in key}
     gone = buried_by(Kind.EMAIL, keyed_by_address.values())
     erased |= {key: gone[address] for key, address in keyed_by_address.items() if address in gone}

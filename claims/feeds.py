@@ -52,7 +52,7 @@ def look_again_everywhere(write: Write, head: int, predicate_id: int) -> None:
 class Feeds:
     """The feeds of the sources in one write."""
 
-    def __init__(self, write: Write, source_ids: Collection[int], *, delivering: Feed | None) -> None:
+    def __init__(self, write: Write, source_ids: Collection[int], *, delivering: Collection[Feed]) -> None:
         self.write = write
         self.all = list(Feed.objects.filter(source_id__in=source_ids))
         self.delivering = delivering  # an import in its proper order keeps its own rows up to date
@@ -72,7 +72,7 @@ class Feeds:
 
     def note_changes(self, changes: Iterable[tuple[int, int, int]]) -> None:
         """Take the subject, source and predicate of each claim that was stored."""
-        if others := [feed for feed in self.all if feed != self.delivering]:
+        if others := [feed for feed in self.all if feed not in self.delivering]:
             changes = set(changes)
             for feed in others:
                 touched = (s for s, source, p in changes if source == feed.source_id and p in feed.predicates)

@@ -210,6 +210,7 @@ class Feed(models.Model):
     predicates = ArrayField(models.SmallIntegerField())
     full = models.BooleanField()  # each delivery is a full export
     deliveries = ArrayField(models.DateTimeField(), default=list)  # when each finished one was observed, ascending
+    begun_at = models.DateTimeField(null=True)  # the latest such time of any that was begun, finished or not
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["source", "prefix", "predicates", "full"], name="feed_shape")]
@@ -223,5 +224,6 @@ class FeedRow(models.Model):
     subject = _unchecked(Subject)
     last_seen = models.DateTimeField(null=True)  # null while it was in the feed's latest delivery
     feed = _unchecked(Feed)
+    stated = models.IntegerField(db_default=0)  # how many values the row has
     digest = models.BinaryField(null=True)  # null where the next delivery must be looked at in full
     blank = ArrayField(models.SmallIntegerField(), null=True)  # the predicates that the row left empty

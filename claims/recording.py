@@ -5,7 +5,7 @@ its own if an older, different value arrives later and splits the run.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -85,10 +85,19 @@ class Recording:
     """`weigh` works out what the statements would change; `save` stores it."""
 
     def __init__(
-        self, write: Write, *, by: User | None, reason: str = "", import_id: int | None = None, feed: Feed | None = None
+        self,
+        write: Write,
+        *,
+        by: User | None,
+        reason: str = "",
+        import_id: int | None = None,
+        feeds: Collection[Feed] = (),
+        sighted: bool = False,
     ) -> None:
+        """An importer names the `feeds` whose rows it keeps itself, and says if they stand for its repeats too."""
         self.write = write
-        self.feed = feed
+        self.delivering = feeds
+        self.sighted = sighted
         self.origin = (by.id if by else None, import_id, admit_reason(write, reason))
         self.beliefs = BeliefChanges(write)
         self.heads: set[int] = set()
@@ -97,14 +106,14 @@ class Recording:
         self.reassertions: Counter[tuple[int, int, int]] = Counter()
         self.refusals: defaultdict[UUID | None, Counter[str]] = defaultdict(Counter)
 
-    def weigh(self, statements: Sequence[Statement], *, in_order: bool = False) -> Outcome:
-        """`in_order` says that they are the feed's newest delivery, whose importer keeps the feed's rows itself."""
+    def weigh(self, statements: Sequence[Statement], *, erased: dict[str, UUID] | None = None) -> Outcome:
+        """`erased` are keys that the caller has already found to be an erased person's."""
         write = self.write
         self.outcome = outcome = Outcome([Verdict.IDLE] * len(statements), [None] * len(statements))
-        passed = self._checked(statements)
+        passed = self._checked(statements, erased or {})
         write.lock(keys=keys_named(list(passed.values())))
         sources = {statement.source.id for statement in passed.values()}
-        self.feeds = Feeds(write, sources, delivering=self.feed if in_order else None)
+        self.feeds = Feeds(write, sources, delivering=self.delivering)
 
         predicates = {statement.predicate.id: statement.predicate for statement in passed.values()}
         arrivals = self._arrivals(passed)
@@ -130,9 +139,9 @@ class Recording:
         for request in sorted(self.refusals, key=str):
             count_refusals(self.refusals[request], request)
 
-    def _checked(self, statements: Sequence[Statement]) -> dict[int, Statement]:
+    def _checked(self, statements: Sequence[Statement], erased: dict[str, UUID]) -> dict[int, Statement]:
         passed, now = {}, self.write.began_at
-        statements, refusals = admit(self.write, statements)
+        statements, refusals = admit(self.write, statements, erased)
         for position, statement in enumerate(statements):
             if position in refusals:
                 if not statement.implied:
@@ -184,19 +193,19 @@ class Recording:
                 continue
             claim_id = ids.get(repeat.of, repeat.of) if repeat else ids[claim.id]
             self._judge(slot, claim, position, claim_id, Verdict.CONFIRMED if repeat else Verdict.ADDED)
-            if claim.id not in ids and self.feed is None:
+            self.outcome.endings += not repeat and claim.fact is None
+            if repeat and not self.sighted:
                 self._sight(slot, claim, claim_id)
         if kept:
             self.heads.add(slot.head)
             self.beliefs.refresh(slot)
 
     def _sighted(self, slot: Slot, arrived: list[Claim]) -> Iterator[Arrival]:
-        """The repeats that were left unstored, and that these claims, being no newer, may make count."""
+        """The repeats that were left unstored, and that these claims may make count."""
         if not slot.sightings and self.feeds.latest is None:
             return
-        since = min(claim.observed_at for claim in arrived)
         stories = {claim.source for claim in arrived}
-        own = [sighting for sighting in slot.sightings if sighting.observed_at >= since and sighting.source in stories]
+        own = [sighting for sighting in slot.sightings if sighting.source in stories]
         for number, claim in enumerate(dict.fromkeys([*own, *self.feeds.repeats_since(slot, arrived)])):
             nothing = Said(None, arrived[0].fact if slot.predicate.many else None)
             stand_in = claim._replace(id=_SIGHTED + number, repeats=claim.repeats or claim.id or None)

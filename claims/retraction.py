@@ -1,17 +1,22 @@
 """Entered by mistake: from now on, a claim or a decision counts as if it had never been made."""
 
 from datetime import datetime
+from itertools import groupby
 from typing import TypeVar
 
 from access.models import User
+from claims.beliefs import save_beliefs
 from claims.judging import Decided, judging
-from claims.models import Claim, Decision
+from claims.models import Claim, Decision, Predicate
 from claims.resolution import repeats
-from claims.slots import Slot
+from claims.resolution.types import Claim as ResolvedClaim
+from claims.slots import Slot, load_slots, subject_and_source
+from claims.writing import open_write
 from gate.errors import Conflict, NotFound, Refused
 from gate.screen import current_screen
 
 Entry = TypeVar("Entry", Claim, Decision)
+_UNDONE = "Its import was undone."
 
 
 def retract_claim(*, claim_id: int, by: User | None, reason: str = "", seen_at: datetime | None = None) -> Decided:
@@ -48,10 +53,35 @@ def retract_decision(
         return decided[-1]
 
 
+def retract_imported(*, import_id: int, subject_ids: list[int], by: User | None) -> None:
+    """Retract what one import said of these subjects, in one write. The importer sees to its feeds."""
+    with open_write() as write:
+        write.lock(ids=subject_ids)
+        rows = Claim.objects.filter(subject_id__in=subject_ids, import_id=import_id)
+        imported = {claim_id: pair for claim_id, *pair in rows.values_list("id", "subject_id", "predicate_id")}
+        wanted = {(write.by_id[subject_id].head, predicate_id, None) for subject_id, predicate_id in imported.values()}
+        made = {"action": Decision.Action.RETRACT, "user": by, "recorded_at": write.known_at, "reason": _UNDONE}
+        decisions, changed = [], []
+        for slot in load_slots(wanted, Predicate.objects.in_bulk(), write.group).values():
+            for subject_id, claims in groupby(sorted(slot.claims, key=_subject_of), _subject_of):
+                if ids := imported.keys() & {claim.id for claim in claims}:
+                    targets = sorted(with_repeats(slot, ids))
+                    about = {"subject_id": subject_id, "predicate": slot.predicate, **slot.said[targets[0]]._asdict()}
+                    decisions.append(Decision(id=next(write.ids), targets=targets, **about, **made))
+                    slot.take_back(targets)
+                    changed.append(slot)
+        Decision.objects.bulk_create(decisions)
+        save_beliefs(write, set(changed))
+
+
 def with_repeats(slot: Slot, claim_ids: set[int]) -> set[int]:
     """A claim takes its repeats with it."""
     now = {repeat_id for repeat_id, repeat in repeats(slot.claims).items() if repeat.of in claim_ids}
     return claim_ids | now | {claim.id for claim in slot.claims if claim.repeats in claim_ids}
+
+
+def _subject_of(claim: ResolvedClaim) -> int:
+    return subject_and_source(claim.source)[0]
 
 
 def _visible(entry: Entry | None) -> Entry:

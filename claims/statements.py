@@ -45,6 +45,7 @@ class Outcome:
     recorded_at: datetime | None = None
     changed_slots: int = 0
     contested_slots: int = 0
+    endings: int = 0  # the claims of nothing among those added
 
     def counts(self) -> Counter[Verdict]:
         return Counter(self.verdicts)

@@ -138,6 +138,7 @@ class Migration(migrations.Migration):
                     django.contrib.postgres.fields.ArrayField(base_field=models.SmallIntegerField(), size=None),
                 ),
                 ("full", models.BooleanField()),
+                ("begun_at", models.DateTimeField(null=True)),
                 (
                     "deliveries",
                     django.contrib.postgres.fields.ArrayField(
@@ -294,6 +295,7 @@ class Migration(migrations.Migration):
                 ),
                 ("key_hash", models.BigIntegerField()),
                 ("last_seen", models.DateTimeField(null=True)),
+                ("stated", models.IntegerField(db_default=0)),
                 ("digest", models.BinaryField(null=True)),
                 (
                     "blank",

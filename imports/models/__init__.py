@@ -1,0 +1,3 @@
+from imports.models.runs import Clue, Import, ImportBatch, ImportProblem, OwnerAlias
+
+__all__ = ["Clue", "Import", "ImportBatch", "ImportProblem", "OwnerAlias"]

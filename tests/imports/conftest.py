@@ -1,0 +1,1 @@
+from tests.imports.importing import load  # noqa: F401
