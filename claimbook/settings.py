@@ -7,6 +7,7 @@ from typing import Any
 import environ
 
 from claimbook.home import Home
+from claimbook.stack.programs import programs_dir
 
 env = environ.Env()
 home = Home.open()
@@ -109,6 +110,8 @@ os.environ["CELERY_CONFIG_MODULE"] = "claimbook.celery_config"
 
 # Every periodic task, as "name": {"task": "app.tasks.function", "schedule": seconds}.
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
+    "embed waiting passages": {"task": "knowledge.tasks.embed", "schedule": 300},
+    "expire conversations": {"task": "knowledge.tasks.expire_conversations", "schedule": 3600},
     "erasure sweep": {"task": "erasure.tasks.sweep", "schedule": 5, "options": {"expires": 60}},
     "audit anchor": {"task": "erasure.tasks.anchor_audit_log", "schedule": 300},
 }
@@ -125,6 +128,14 @@ CACHES = {
         "KEY_PREFIX": "claimbook",
     }
 }
+
+# Models. No text leaves this machine unless CLAIMBOOK_LLM_URL is set.
+
+LANGUAGE_MODEL_URL = env.str("CLAIMBOOK_LLM_URL", default="").rstrip("/")
+LANGUAGE_MODEL_NAME = env.str("CLAIMBOOK_LLM_MODEL", default="")
+LANGUAGE_MODEL_KEY = env.str("CLAIMBOOK_LLM_KEY", default="")
+EMBEDDING_MODEL = env.str("CLAIMBOOK_EMBEDDING_MODEL", default="")  # a folder, or "off"
+MODEL_CACHE_DIR = programs_dir() / "models"
 
 # Files
 

@@ -1,0 +1,30 @@
+import logging
+
+from celery import shared_task
+from django.conf import settings
+
+from gate.errors import Unavailable
+from gate.queueing import queue_task
+from knowledge.embeddings import OFF, embed_waiting
+from knowledge.retention import delete_expired
+
+# A large upload must not keep an erasure waiting for the worker.
+EMBEDDINGS_A_TURN = 256
+
+logger = logging.getLogger(__name__)
+
+
+@shared_task
+def embed() -> None:
+    if settings.EMBEDDING_MODEL == OFF:
+        return
+    try:
+        if embed_waiting(at_most=EMBEDDINGS_A_TURN) >= EMBEDDINGS_A_TURN:
+            queue_task(embed.name)
+    except Unavailable:
+        logger.warning("Passages are searched by their words alone. `claimbook embed` says why.")
+
+
+@shared_task
+def expire_conversations() -> None:
+    delete_expired()

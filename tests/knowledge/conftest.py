@@ -1,0 +1,9 @@
+import pytest
+
+from tests.knowledge.stand_in import language_model
+
+
+@pytest.fixture
+def model():
+    with language_model() as stand_in:
+        yield stand_in
