@@ -38,9 +38,8 @@ class _Sieve:
         self._confidence: dict[Span, int] = {}
         self._newest = 0  # the latest arrival among the claims kept so far
         self._unkept: dict[Span, Company] = {}
-        # Suppressing a value revives what it closed. Once the source has sent blanks or values side by side,
-        # re-sending a revived value can close or reopen something, so the first time after any news is kept.
-        self._tangled = False
+        self._backfilled = False  # a past period has arrived since the source last spoke of the present
+        self._tangled = False  # the source has sent blanks, or values side by side
         self._resent: set[Span] = set()
 
     def sift(self, report: Report) -> None:
@@ -50,15 +49,7 @@ class _Sieve:
             if claim.confidence > best or self._arrived_first(claim, span):
                 keep.add(claim.id)
                 self._confidence[span] = max(claim.confidence, best)
-        if report.decisive or any(claim is span.claim for claim, span in report.said):
-            self._tangled = self._tangled or _is_tangled(report)
-            self._resent = set()
-        present = report.current
-        if self._tangled:
-            present = [span for span in report.spans if span.start <= report.at < (span.claim.valid_to or FOREVER)]
-            if len(present) > len(report.current) and self._resent != set(present):
-                self._resent = set(present)
-                keep.update(report.spans[span].id for span in present)
+        present = self._allow_for_suppressions(report, keep)
         company = _company(report, present)
         if company and (keep or _arrived_in_parts(report, company)):
             keep.update(claim.id for claim in company.values())
@@ -69,6 +60,29 @@ class _Sieve:
             self._newest = max(self._newest, *[c.repeats or c.id for c in report.claims if c.id in keep])
         elif company:
             self._unkept.update(dict.fromkeys(company, company))
+
+    def _allow_for_suppressions(self, report: Report, keep: set[int]) -> list[Span]:
+        """A suppression retells the story, and a repeat can then be news: keeps the first of each kind that could.
+
+        Returns the spans that might stand at the report's instant in some retelling.
+        """
+        opened = [span for claim, span in report.said if claim is span.claim]
+        if opened or report.decisive:
+            self._tangled = self._tangled or _is_tangled(report)
+            self._backfilled = self._backfilled or any(span.start < report.at for span in opened)
+            self._resent = set()
+        # Without its interruption a run starts earlier, and a backfilled period may then close it.
+        if self._backfilled and report.current:
+            self._backfilled = False
+            keep.update(report.spans[span].id for span in report.current)
+        if not self._tangled:
+            return report.current
+        # A closed value may be revived, and re-sending it then closes the values that stood beside it.
+        present = [span for span in report.spans if span.start <= report.at < (span.claim.valid_to or FOREVER)]
+        if len(present) > len(report.current) and self._resent != set(present):
+            self._resent = set(present)
+            keep.update(report.spans[span].id for span in present)
+        return present
 
     def _arrived_first(self, claim: Claim, span: Span) -> bool:
         """Whether the claim may have been news when it arrived, so that a decision can rest on it alone."""

@@ -22,7 +22,7 @@ class Report:
         self.spans: dict[Span, Claim] = {}  # those spans, each with its claim of the lowest id
         self.current: list[Span] = []  # those that stand at this instant
         self.scheduling: list[Span] = []  # those that are scheduled changes, or share a record with one
-        self.decisive: list[Claim] = []  # claims that closed, dropped or saved something, repeats or not
+        self.decisive: list[Claim] = []  # claims that closed, scheduled, dropped or saved something, repeats or not
 
     def note(self, claim: Claim, span: Span) -> None:
         self.said.append((claim, span))
@@ -63,13 +63,12 @@ class Story:
         span = self._by_dates[claim.fact, claim.valid_from, claim.valid_to] = Span(claim)
         self._spans.append(span)
         self._timeline.add(span)
-        if claim.record and span.start > claim.observed_at:
-            self._scheduled.setdefault(claim.record, []).append(span)
         return span
 
     def _read_dated(self, report: Report) -> dict[datetime, Span]:
         """Returns a new span for each start that has one."""
         starts: dict[datetime, Span] = {}
+        scheduled: dict[tuple[str, Span], Claim] = {}
         for claim in report.claims:
             if claim.valid_from:
                 span = self._by_dates.get((claim.fact, claim.valid_from, claim.valid_to))
@@ -77,6 +76,11 @@ class Story:
                     span = self._open(claim)
                     starts.setdefault(span.start, span)
                 report.note(claim, span)
+                if claim.record and span.start > report.at == span.claim.observed_at:
+                    scheduled.setdefault((claim.record, span), claim)
+        for (record, span), claim in scheduled.items():  # a change belongs to every record that first announced it
+            self._scheduled.setdefault(record, []).append(span)
+            report.decisive.append(claim)
         return starts
 
     def _drop_schedules(self, report: Report) -> set[str]:

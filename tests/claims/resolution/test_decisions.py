@@ -161,3 +161,12 @@ def test_a_retracted_claim_takes_its_repeats_with_it(slot):
     slot.claim("pro", "02-01", confidence=0.9)
     slot.retract(first)
     assert slot.periods() == []
+
+
+def test_a_repeat_after_a_backfill_still_counts_once_the_interruption_is_suppressed(slot):
+    for fact, seen in [("pro", "01-01"), ("wrong", "02-01"), ("pro", "03-01")]:
+        slot.claim(fact, seen)
+    slot.claim("basic", "04-01", "02-15")
+    slot.claim("pro", "05-01")
+    slot.suppress("wrong")
+    assert slot.at("04-15", "05-01") == ["basic", "pro"]

@@ -174,3 +174,10 @@ def test_giving_a_standing_value_an_end_undoes_no_decision(slot):
     slot.end("pro", "02-01")
     slot.claim("pro", "03-01", None, "09-01")
     assert slot.at("04-01") == [""]
+
+
+@pytest.mark.parametrize("restated", ["a", "b"])
+def test_a_change_belongs_to_every_record_that_announced_it(slot, restated):
+    slot.write([slot.draft("team", "01-01", "06-01", record=record) for record in "ab"])
+    slot.claim("pro", "02-01", record=restated)
+    assert slot.at("07-01") == ["pro"]
