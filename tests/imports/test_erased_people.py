@@ -1,0 +1,49 @@
+from claims.models import Subject
+from gate.models import Refusal
+from imports.models import ImportProblem
+from tests.erasing import approved, erase, tables_holding
+from tests.facts import ACME, values
+
+HEADER = "Id,Name,Email,Seats,Company,Note"
+MAPPING = """
+snapshot = true
+kind = "person"
+key = "Id"
+[columns]
+Name = "name"
+Email = "email"
+Seats = "seats"
+[account]
+key = "Company"
+[account.columns]
+Note = "note"
+"""
+BY_HINT = 'kind = "person"\nkey = "Id"\n[columns]\nName = "name"\n[match]\nEmail = "email"\n'
+ANA = "ana,Ana Quillfeather,quill@acme.example,many,acme,"
+BEN = "ben,Ben Okoro,ben@acme.example,1,acme,"
+
+
+def test_an_erased_person_is_gone_from_bad_rows_and_stays_out_of_later_syncs(load, officer):
+    load(HEADER, ANA, BEN, mapping=MAPPING)
+    assert "imports_importproblem" in tables_holding("Quillfeather")
+    erase("person:ana", officer)
+
+    new_key = "ana2,Ana Quillfeather,QUILL@ACME.EXAMPLE,many,acme,Ask quill@acme.example"
+    for row in (ANA, new_key):
+        report = load(HEADER, row, BEN, mapping=MAPPING)
+        assert (report.counts["tombstoned"], [problem.cells for problem in report.problems]) == (3, [{}])
+    assert load("Id,Name,Email", "ana3,Ana Quillfeather,quill@acme.example", mapping=BY_HINT).counts["tombstoned"] == 1
+
+    assert tables_holding("Quillfeather", "quill@", "person:ana") == set()
+    assert (values("person:ben", "name"), len(values(ACME, "note"))) == (["Ben Okoro"], 1)
+    assert Refusal.objects.get(source="crm").count == 7
+
+
+def test_a_blocked_person_takes_no_writes_from_an_import(load, officer):
+    load(HEADER, ANA.replace("many", "1"), BEN, mapping=MAPPING)
+    approved("person:ana", officer)
+    stamped_at = Subject.objects.get(key="person:ana").stamped_at
+    assert load(HEADER, ANA, BEN, mapping=MAPPING).counts["tombstoned"]
+    load(HEADER, BEN, mapping=MAPPING)
+    assert Subject.objects.get(key="person:ana").stamped_at == stamped_at
+    assert ImportProblem.objects.get().cells == {}
