@@ -91,7 +91,6 @@ def _stated_fact(fact: str, keys: dict[int, str]) -> str:
 
 
 def forget_history(target: Target, items: list[Item]) -> None:
-    entries = [item.id for item in items if isinstance(item.id, Entry)]
     subject_ids = target.touched_subjects | {item.subject_id for item in items if item.subject_id}
     tokens: dict[object, str] = defaultdict(lambda: REMOVED + secrets.token_hex(6))
     Subject.objects.filter(merged_into__in=target.subjects).exclude(id__in=target.subjects).update(merged_into=None)
@@ -99,6 +98,10 @@ def forget_history(target: Target, items: list[Item]) -> None:
     Subject.objects.filter(id__in=target.subjects).update(merged_into=None)
     with open_write() as write:
         write.lock(ids=subject_ids)
+        # Read again, now that they are held: another erasure may have edited them since the search.
+        ids = {item.id.id for item in items if isinstance(item.id, Entry)}
+        found = Q(subject_id__in=subject_ids, id__in=ids)
+        entries: list[Entry] = [*Claim.objects.filter(found), *Decision.objects.filter(found)]
         beliefs = [
             belief
             for belief in Belief.objects.filter(subject_id__in=subject_ids)

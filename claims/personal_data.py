@@ -28,8 +28,8 @@ def _sources_named_after(target: Target) -> list[Item]:
 
 
 def _rename_sources(target: Target, items: list[Item]) -> None:
-    for item in items:
-        Source.objects.filter(id=item.id).update(name=f"{target.search.redact(item.text)} {item.id}")
+    for source in Source.objects.filter(id__in=[item.id for item in items]).select_for_update():
+        Source.objects.filter(id=source.id).update(name=f"{target.search.redact(source.name)} {source.id}")
 
 
 def _source_systems(target: Target) -> Iterator[str]:

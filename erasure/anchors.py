@@ -4,9 +4,9 @@ import json
 
 from access.audit import Head, chain_head
 from access.models import AuditEntry
-from erasure.signing import check_signature, public_key, signed
 from gate.screen import current_screen
 from gate.shelf import current_shelf
+from gate.signing import check_signature, public_key, signed
 
 FOLDER = "anchors"
 KEPT_IN_A_SEGMENT = 50
@@ -16,7 +16,7 @@ def anchor_head() -> None:
     current_screen()  # Only the ledger's own database may write to it.
     head, shelf = chain_head(), current_shelf()
     prefix = f"{FOLDER}/{head.segment:06d}-"
-    document = signed({"segment": head.segment, "position": head.position, "digest": head.digest.hex()})
+    document = signed({"type": "audit head", **head._asdict(), "digest": head.digest.hex()})
     if head.position and shelf.create(f"{prefix}{head.position:012d}", json.dumps(document).encode()):
         # A head vouches for all before it, but only while the chain is whole: a rewritten log must keep failing.
         names = [name for name in shelf.names(FOLDER) if name.startswith(prefix)]

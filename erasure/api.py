@@ -10,7 +10,7 @@ from access.roles import Role
 from erasure import approval, receipts, requests
 from erasure.models import Request
 from erasure.reach import Choices, preview_reach
-from erasure.signing import public_key_pem
+from gate.signing import public_key_pem
 
 router = Router(tags=["Erasure"])
 

@@ -39,7 +39,7 @@ def run_verification(request_id: uuid.UUID) -> None:
     _run(request_id, {Step.VERIFY: verify, Step.SIGN: sign_receipt})
 
 
-def run_scrub(*, now: bool = False, patience: float = 5) -> int:
+def run_scrub(*, now: bool = False, patience: float = 2) -> int:
     """One scrub for all the requests that wait for it. Returns how many it served.
 
     With `now` it runs however long its locks last, and raises `Conflict` where it has to wait for others.

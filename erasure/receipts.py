@@ -15,14 +15,12 @@ from access.roles import Role
 from erasure import hooks
 from erasure.models import PERSON, VALUE, Check, Receipt, Request, Result, State, Step
 from erasure.requests import locked_request, request_for
-from erasure.signing import check_signature, public_key, read_public_key, signed
-from gate.errors import NotFound, Refused
-from gate.keys import MASTER, destroy_request_key, keyed_hash, master
-from gate.shelf import current_shelf
+from gate.errors import NotFound
+from gate.keys import destroy_request_key, keyed_hash, master
+from gate.signing import signed
 from gate.spelling import fold_email
 from gate.tombstones import Kind
 
-FORMAT = "claimbook-receipt/1"
 STATEMENT = (
     "The checks listed here were run after the deletion and found nothing, beyond what an officer chose to keep. "
     "This receipt speaks only of those places at that time. It is not a statement of legal compliance."
@@ -53,16 +51,6 @@ def receipt_of(*, request_id: uuid.UUID, by: User) -> dict[str, Any]:
     raise NotFound("There is no receipt until the erasure has been verified.")
 
 
-def check_receipt(file: bytes, *, key_pem: bytes | None) -> dict[str, Any]:
-    """The receipt's contents, if the given key signed it, or else this installation's."""
-    if key_pem is None and not current_shelf().exists(MASTER):
-        raise Refused("There is no ledger here to take the key from. Give the signer's public key with --key.")
-    content = check_signature(file, public_key() if key_pem is None else read_public_key(key_pem))
-    if content.get("format") != FORMAT:
-        raise Refused("The file is signed with this key, but it is not a receipt.")
-    return content
-
-
 def requests_for_address(address: str) -> QuerySet[Request]:
     """The approved requests about whoever had this e-mail address."""
     return Request.objects.filter(address_ids__contains=[keyed_hash(Kind.EMAIL, fold_email(address))])
@@ -78,7 +66,7 @@ def _contents(request: Request) -> dict[str, Any]:
     retained += [copy for copies in hooks.retained_copies for copy in copies(request)]
     approver = request.approved_by
     return {
-        "format": FORMAT,
+        "type": "receipt",
         "id": str(request.id),
         "reference": request.reference,
         "kind": request.kind,

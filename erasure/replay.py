@@ -3,6 +3,7 @@
 Everything is found again by keyed hash. The purge, scrub and verification then run as they did the first time.
 """
 
+import uuid
 from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
@@ -18,13 +19,17 @@ from erasure.blocks import drop_tombstones, end_restriction, put_block
 from erasure.models import VALUE, Request
 from erasure.reach import Choices, Known, aim, known_by, target_of
 from erasure.recovery import fingerprint, recover
-from gate.errors import Unavailable
 from gate.keys import keyed_hash
 from gate.ledger import Event, replays
 from gate.personal_data import Target, removable
-from gate.screen import fact_id
+from gate.screen import TermsLost, fact_id, term_recoverers
 from gate.terms import Search, Term
 from gate.tombstones import Kind, bury
+
+_BY_HASH = (
+    "This erasure was replayed from the ledger. Identifiers that the database did not hold were known only by their "
+    "keyed hashes, so they could not be sent to outside stores or looked for outside Claimbook's own tables and files."
+)
 
 
 @replays(events.BLOCK)
@@ -50,13 +55,20 @@ def block_again(event: Event) -> None:
 @replays(events.FINISH)
 def finish_again(event: Event) -> None:
     """This database was caught between the approval and the receipt. Its checks are void, and its key may be gone."""
-    request = Request.objects.get(id=event.request)
+    start_again(event.request)
+
+
+def start_again(request_id: uuid.UUID) -> None:
+    request = Request.objects.get(id=request_id)
     try:
         target = target_of(request)
-    except Unavailable:
+    except TermsLost:
         target = _target(request, events.approval_of(request).data)
     request.replayed_at = timezone.now()
     put_block(request, target, {})
+
+
+term_recoverers.append(start_again)
 
 
 @replays(events.BURY)
@@ -123,6 +135,8 @@ def _search(request: Request, subjects: frozenset[int], data: dict[str, Any]) ->
     missing = [one for hash, one in decisions.items() if hash not in present and not one["kept"]]
     if recovered := recover(missing, Target(request.id)):
         identifiers = known_by(request, subjects, recovered=recovered)
+    if {one["hash"] for one in missing} - set(map(hash_of, identifiers)) and _BY_HASH not in request.unresolved:
+        request.unresolved.append(_BY_HASH)
     return Search(tuple(map(term, identifiers)), frozenset(data["kept_texts"]))
 
 

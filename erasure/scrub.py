@@ -65,6 +65,7 @@ def scrub_storage(*, patience: float) -> list[Finding]:
     for table in sorted({root for _, root, _, _ in owned}):
         with transaction.atomic():
             if superuser:
+                fetch(f"LOCK {table} IN SHARE UPDATE EXCLUSIVE MODE", prepare=False)  # keeps autovacuum's ANALYZE out
                 fetch(_FORGET_STATISTICS, {"table": table}, prepare=False)
             fetch(f"ANALYZE {table}", prepare=False)
     findings = [_layer("tables", "Tables and indexes rewritten", len(owned), f"Longest lock: {longest:.2f} s.")]

@@ -5,7 +5,7 @@ in reach at once, with no scan and no worker.
 """
 
 import uuid
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from gate import ledger
@@ -13,10 +13,16 @@ from gate.database import fetch
 from gate.errors import Unavailable
 from gate.keys import keyed_hash, unseal
 from gate.models import Block, Tombstone
-from gate.shelf import current_shelf
 from gate.terms import Search
 
 _REFERENCE = "REF:"
+
+# A higher layer rebuilds a block whose key is lost, as on a new machine, from the hashes in the ledger.
+term_recoverers: list[Callable[[uuid.UUID], None]] = []
+
+
+class TermsLost(Unavailable):
+    pass
 
 
 @dataclass(frozen=True)
@@ -86,10 +92,7 @@ def search_of(block: Block) -> Search:
     if block.sealed_terms is None:
         return Search()
     if (content := unseal(block.request, bytes(block.sealed_terms))) is None:
-        raise Unavailable(
-            f"Knowledge is unavailable for now: the key of the open erasure {block.request} is missing. Bring the "
-            f"ledger's request-keys folder to {current_shelf().location}."
-        )
+        raise TermsLost(f"Knowledge is unavailable for now: the key of the open request {block.request} is missing.")
     return Search.loads(content)
 
 
@@ -104,10 +107,19 @@ def _level_screen() -> Screen | None:
             return screen
         try:
             _latest = _read_screen(rows[0][0])
-        except Unavailable:
-            # An erasure that finished just now has destroyed its key, and that is no fault.
-            if fetch("SELECT version, position FROM gate_state") == rows:
-                raise
+        except TermsLost:
+            with ledger.exclusively():
+                for block in Block.objects.all():
+                    _ensure_terms(block)
+
+
+def _ensure_terms(block: Block) -> None:
+    try:
+        search_of(block)
+    except TermsLost:
+        for recover in term_recoverers:
+            recover(block.request)
+        search_of(Block.objects.get(request=block.request))
 
 
 def _read_screen(version: uuid.UUID) -> Screen:

@@ -72,7 +72,7 @@ def sweep_tables(inspector: Inspector, *, since: str | None = None) -> Iterator[
             found += survivors
             yield tally(f"table:{table}", f"The table {table}", count, survivors, f"It is still in {table}.")
     swept = sum(column.holds_text for columns in tables.values() for column in columns)
-    detail = f"{swept} columns in {len(tables)} tables."
+    detail = f"{swept} columns in {len(tables)} tables, searched for {len(inspector.needles)} identifiers."
     yield tally("columns", "Every column that can hold text", rows, found, detail)
 
 

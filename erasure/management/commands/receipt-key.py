@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from erasure.signing import public_key_pem
+from gate.signing import public_key_pem
 
 
 class Command(BaseCommand):

@@ -4,11 +4,11 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from erasure.receipts import check_receipt
+from gate.signing import check_document
 
 
 class Command(BaseCommand):
-    help = "Check a receipt's signature. It needs no database and no network."
+    help = "Check the signature of a receipt or an evidence pack. It needs no database and no network."
     needs_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -16,5 +16,5 @@ class Command(BaseCommand):
         parser.add_argument("--key", type=Path, help="the public key in PEM form (default: this installation's)")
 
     def handle(self, *args: Any, file: Path, key: Path | None, **options: Any) -> None:
-        receipt = check_receipt(file.read_bytes(), key_pem=key.read_bytes() if key else None)
-        self.stdout.write(f"The receipt {receipt['reference']} is valid: verified {receipt['dates']['verified_at']}.")
+        content = check_document(file.read_bytes(), key_pem=key.read_bytes() if key else None)
+        self.stdout.write(f"Valid: {content['type']} {content.get('reference', '')}".strip())
