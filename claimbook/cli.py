@@ -29,6 +29,16 @@ from gate.errors import Conflict, Refused
 # Django's own commands cannot declare what they need.
 OFFLINE_COMMANDS = {"check", "collectstatic", "diffsettings", "findstatic", "makemigrations", "sendtestemail"}
 SCHEMA_COMMANDS = {"dbshell", "migrate", "showmigrations", "sqlmigrate"}
+DJANGO_OPTIONS = {
+    "--force-color",
+    "--no-color",
+    "--pythonpath",
+    "--settings",
+    "--skip-checks",
+    "--traceback",
+    "--verbosity",
+    "--version",
+}
 
 
 def main() -> None:
@@ -95,6 +105,7 @@ def _run(typed_name: str, arguments: list[str]) -> None:
         raise Refused(f"There is no command '{typed_name}'. `claimbook --help` lists them.")
     command = load_command_class(get_commands()[name], name)
     command._called_from_command_line = True  # type: ignore[attr-defined]
+    command.suppressed_base_arguments = DJANGO_OPTIONS  # still accepted, but kept out of the help
     options = vars(command.create_parser("claimbook", typed_name).parse_args(arguments))
     options["skip_checks"] = True  # they would import every view
     with ExitStack() as held:

@@ -17,12 +17,17 @@ class Broker(Server):
     def socket(self) -> Path:
         return self.home.broker_socket
 
+    @property
+    def pid_file(self) -> Path:
+        return self.home.pid_file(self.name)
+
     def spawn(self, *, log: IO[bytes], lock: int) -> "subprocess.Popen[bytes]":
         self.folder.mkdir(mode=0o700, exist_ok=True)
         options = {
             "port": "0",
             "unixsocket": self.socket.name,
             "unixsocketperm": "700",
+            "pidfile": str(self.pid_file),
             "save": "",
             "appendonly": "no",
             "loglevel": "warning",

@@ -60,9 +60,7 @@ class EmbeddedServers:
             if locks.is_held(self.home.lock_file("in-use")):
                 return
             for server in self.servers:
-                server.ask_to_stop()
-            for server in self.servers:
-                server.wait_until_stopped()
+                server.stop()
 
 
 if __name__ == "__main__":

@@ -70,19 +70,22 @@ class Postgres(Server):
     def socket(self) -> Path:
         return self.home.postgres_socket_dir / ".s.PGSQL.5432"
 
+    @property
+    def pid_file(self) -> Path:
+        return self.folder / "postmaster.pid"
+
     def is_ready(self) -> bool:
         try:
-            status = (self.folder / "postmaster.pid").read_text().split()[-1:]
+            status = self.pid_file.read_text().split()[-1:]
         except FileNotFoundError:
             return False
         return status == ["ready"] and super().is_ready()
 
     def spawn(self, *, log: IO[bytes], lock: int) -> "subprocess.Popen[bytes]":
         if not self.folder.exists():
-            self._create_cluster()
-        # We hold the server's lock, so these are left from a crash, whatever now has the process id in them.
-        for stale in ("postmaster.pid", f"{self.socket.name}.lock"):
-            (self.folder / stale).unlink(missing_ok=True)
+            self._create_cluster(lock=lock)
+        # We hold the server's lock, so this is left from a crash, whatever now has the process id in it.
+        (self.folder / f"{self.socket.name}.lock").unlink(missing_ok=True)
         settings = SETTINGS | (THROWAWAY_SETTINGS if is_throwaway() else {})
         # Written at every start. `ALTER SYSTEM` overrides it, and lasts.
         (self.folder / "postgresql.conf").write_text("".join(f"{k} = '{v}'\n" for k, v in settings.items()))
@@ -102,7 +105,7 @@ class Postgres(Server):
                 **_inside(self.folder),
             )
 
-    def _create_cluster(self) -> None:
+    def _create_cluster(self, *, lock: int) -> None:
         """Build it aside, so that an interrupted first start leaves no half-made database."""
         draft = self.folder.with_suffix(".new")
         shutil.rmtree(draft, ignore_errors=True)
@@ -111,8 +114,8 @@ class Postgres(Server):
             account = _unprivileged_account()
             os.chown(draft, account.pw_uid, account.pw_gid)
         sync = ["--no-sync"] if is_throwaway() else []
-        _run([program("initdb"), *INITDB_OPTIONS, *sync], folder=draft)
-        _run([program("postgres"), "--single", "postgres"], folder=draft, sql="CREATE DATABASE claimbook")
+        _run([program("initdb"), *INITDB_OPTIONS, *sync], folder=draft, lock=lock)
+        _run([program("postgres"), "--single", "postgres"], folder=draft, lock=lock, sql="CREATE DATABASE claimbook")
         draft.rename(self.folder)
 
 
@@ -137,9 +140,11 @@ def _inside(folder: Path) -> dict[str, Any]:
     return {"cwd": folder, "env": environment, "user": owner.st_uid, "group": owner.st_gid, "extra_groups": []}
 
 
-def _run(command: list[Path | str], *, folder: Path, sql: str = "") -> None:
+def _run(command: list[Path | str], *, folder: Path, lock: int, sql: str = "") -> None:
     try:
-        subprocess.run(command, input=sql, text=True, capture_output=True, check=True, **_inside(folder))
+        subprocess.run(
+            command, input=sql, text=True, capture_output=True, check=True, pass_fds=[lock], **_inside(folder)
+        )
     except subprocess.CalledProcessError as error:
         raise Unavailable(f"Could not create the database: {error.stderr.strip()}") from error
     except PermissionError as error:

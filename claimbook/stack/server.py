@@ -37,9 +37,19 @@ class Server(ABC):
     @abstractmethod
     def socket(self) -> Path: ...
 
+    @property
+    @abstractmethod
+    def pid_file(self) -> Path:
+        """Where the server itself writes its process id, so that we can be killed at any point of starting it."""
+
     @abstractmethod
     def spawn(self, *, log: IO[bytes], lock: int) -> "subprocess.Popen[bytes]":
         """Start the program in a session of its own, passing it the descriptor `lock`."""
+
+    def pid(self) -> int | None:
+        with suppress(FileNotFoundError, ValueError):
+            return int(self.pid_file.read_text().partition("\n")[0])
+        return None
 
     def is_ready(self) -> bool:
         with socket.socket(socket.AF_UNIX) as probe:
@@ -53,8 +63,8 @@ class Server(ABC):
             return False
         with lock, self.log.open("ab") as log:
             self._reap()
+            self.pid_file.unlink(missing_ok=True)
             self._process = self.spawn(log=log, lock=lock.fileno())
-            self.home.pid_file(self.name).write_text(str(self._process.pid))
         return True
 
     def wait_until_ready(self, *, launched: bool) -> None:
@@ -67,16 +77,16 @@ class Server(ABC):
             launched = launched or self.launch()
             time.sleep(POLL_SECONDS)
 
-    def ask_to_stop(self) -> None:
-        if locks.is_held(self.lock_file):
-            with suppress(ProcessLookupError):
-                os.kill(int(self.home.pid_file(self.name).read_text()), self.stop_signal)
-
-    def wait_until_stopped(self) -> None:
+    def stop(self) -> None:
         deadline = time.monotonic() + PATIENCE_SECONDS
+        asked = False
         while locks.is_held(self.lock_file):
             if time.monotonic() > deadline:
                 raise Unavailable(f"The embedded {self.name} server did not stop. See {self.log}.")
+            if not asked and (pid := self.pid()):
+                asked = True
+                with suppress(ProcessLookupError):
+                    os.kill(pid, self.stop_signal)
             time.sleep(POLL_SECONDS)
         self._reap()
         self.socket.unlink(missing_ok=True)

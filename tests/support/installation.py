@@ -13,6 +13,7 @@ import requests
 from claimbook.home import Home
 from claimbook.stack.children import IMPORT_ROOT
 from claimbook.stack.embedded import EmbeddedServers
+from claimbook.stack.postgres import Postgres
 from claimbook.stack.up import is_serving
 from tests.support.waiting import wait_for
 
@@ -68,6 +69,8 @@ class Installation:
         return self.process.wait(timeout=120)
 
     def pid(self, name):
+        if name == "postgres":
+            return Postgres(self.home).pid()
         return self.process.pid if name == "up" else int(self.home.pid_file(name).read_text())
 
     def kill(self, *names):
