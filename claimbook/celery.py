@@ -1,11 +1,14 @@
 """The Celery app of workers and beat. Apps define tasks with `@shared_task` in their `tasks.py`."""
 
 import os
+import warnings
 
 from celery import Celery, signals
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "claimbook.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+# The danger that this warns of is pickle, and only JSON is accepted.
+warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
 
 app = Celery("claimbook")
 app.config_from_object("claimbook.celery_config")

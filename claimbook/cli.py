@@ -34,7 +34,6 @@ DJANGO_OPTIONS = {
     "--no-color",
     "--pythonpath",
     "--settings",
-    "--skip-checks",
     "--traceback",
     "--verbosity",
     "--version",
@@ -105,9 +104,10 @@ def _run(typed_name: str, arguments: list[str]) -> None:
         raise Refused(f"There is no command '{typed_name}'. `claimbook --help` lists them.")
     command = load_command_class(get_commands()[name], name)
     command._called_from_command_line = True  # type: ignore[attr-defined]
+    command.requires_system_checks = []  # they would import every view
     command.suppressed_base_arguments = DJANGO_OPTIONS  # still accepted, but kept out of the help
     options = vars(command.create_parser("claimbook", typed_name).parse_args(arguments))
-    options["skip_checks"] = True  # they would import every view
+    options["skip_checks"] = True
     with ExitStack() as held:
         prepare(command, name=name, held=held)
         command.execute(*options.pop("args", ()), **options)

@@ -53,3 +53,8 @@ def test_a_command_can_insist_that_up_is_stopped(settings):
         assert locks.is_held(up_lock)
     with locks.hold(up_lock), pytest.raises(Conflict, match="Stop `claimbook up` first"):
         prepare(command, name="restore", held=ExitStack())
+
+
+def test_a_database_of_another_kind_is_refused(installations):
+    result = installations(DATABASE_URL="sqlite:///claims.db").run("verify-log", check=False)
+    assert (result.returncode, result.stderr) == (1, "DATABASE_URL must start with postgres:// or postgresql://.\n")
