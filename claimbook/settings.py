@@ -7,6 +7,7 @@ from typing import Any
 import environ
 
 from claimbook.home import Home
+from gate.errors import Refused
 from claimbook.stack.programs import programs_dir
 
 env = environ.Env()
@@ -89,6 +90,8 @@ AUTH_USER_MODEL = "access.User"
 # Database
 
 EMBEDDED_DATABASE = not env.str("DATABASE_URL", default="")
+if not EMBEDDED_DATABASE and not env.str("DATABASE_URL").startswith(("postgres://", "postgresql://")):
+    raise Refused("DATABASE_URL must start with postgres:// or postgresql://.")
 database: dict[str, Any] = (
     {"NAME": "claimbook", "USER": "claimbook", "HOST": str(home.postgres_socket_dir), "PORT": 5432}
     if EMBEDDED_DATABASE
