@@ -65,7 +65,7 @@ def split_unit(text: str) -> tuple[str, str]:
 
 @lru_cache(maxsize=512)
 def currency_code(text: str) -> str:
-    code = text.strip().upper()
+    code = fold_text(text).upper()
     if code not in SYMBOLS:
         from babel.numbers import is_currency
 

@@ -8,6 +8,7 @@ from datetime import date, tzinfo
 from decimal import Decimal
 from enum import StrEnum
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from claims.amounts import SYMBOLS, currency_code, parse_money, parse_number, plain_decimal
 from claims.instants import MONTHS, parse_day
@@ -135,10 +136,10 @@ def parse_key(text: str, kind: str | None = None) -> str:
         stated, identifier = kind, text
     if kind not in (None, stated):
         raise Refused(f"This must be the key of {'an account' if kind == 'account' else 'a person'}.")
-    identifier = identifier.strip()
+    identifier = normalize("NFC", identifier.replace("\u00a0", " ").strip())
     if not 0 < len(identifier) <= MAX_KEY_LENGTH:
         raise Refused(f"An id must have between 1 and {MAX_KEY_LENGTH} characters.")
-    if not identifier.isprintable() and not " ".join(identifier.split("\u00a0")).isprintable():
+    if not identifier.isprintable():
         raise Refused("An id cannot hold line breaks or control characters.")
     if salesforce := _SHORT_SALESFORCE_ID.fullmatch(identifier):
         identifier += _salesforce_suffix(salesforce[1])

@@ -30,7 +30,7 @@ Reader = Callable[[str], Any]
 
 # Joins an amount to the currency of its row, in one raw cell.
 CURRENCY_JOINT = "\x1f"
-_CACHED_CELLS, _LONGEST_CACHED = 20_000, 64
+_LONGEST_CACHED = 64
 _SPREADSHEET_ERRORS = frozenset(("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#ERROR!"))
 _PLAIN_ID = re.compile(r"(?!00[13Q]\w{12}$|\d+[.,])[\w.@-]{1,200}", re.ASCII).fullmatch
 _MANGLED_ID = re.compile(r"\d[.,]\d+E\+?\d+|\dE\+\d+", re.IGNORECASE)
@@ -38,6 +38,7 @@ _WHOLE_WITH_POINT = re.compile(r"(\d+)\.0")
 _PLAIN_NUMBER = re.compile(r"(?:0|-?[1-9]\d{0,20})(?:\.\d{1,20})?", re.ASCII).fullmatch
 _PLAIN_EMAIL = re.compile(r"[\w.+-]{1,64}@(?:[a-z0-9-]{1,40}\.){1,4}[a-z]{2,20}", re.ASCII).fullmatch
 _PLAIN_HOST = re.compile(r"(?!www\.)(?:[a-z0-9-]{1,63}\.){1,4}[a-z]{2,20}").fullmatch
+_SERIAL_DAY = re.compile(r"\d{5}(?:[.,]\d+)?")
 _UNIX_TIME = re.compile(r"(\d{9,10}(?:\.\d+)?)|(\d{12,13})", re.ASCII)
 # Twice as quick as calling the class.
 _new = tuple.__new__
@@ -58,7 +59,7 @@ class Column:
     convert: Callable[[str], Any]
 
 
-def converter(read: Reader, header: str, blank: tuple[str, ...]) -> Callable[[str], Any]:
+def converter(read: Reader, header: str, blank: tuple[str, ...], cache_size: int) -> Callable[[str], Any]:
     """Gives None for a blank and a Problem for a bad cell, and remembers recent answers."""
     special: dict[str, Problem | None] = dict.fromkeys(
         _SPREADSHEET_ERRORS, Problem(header, "The cell holds a spreadsheet error.")
@@ -73,7 +74,7 @@ def converter(read: Reader, header: str, blank: tuple[str, ...]) -> Callable[[st
             except Refused as refusal:
                 answer = Problem(header, str(refusal))
             if len(cell) <= _LONGEST_CACHED:
-                if len(self) >= _CACHED_CELLS:
+                if len(self) >= cache_size:
                     self.clear()
                 self[cell] = answer
             return answer
@@ -104,7 +105,7 @@ def read_id(text: str) -> str:
 def read_text(text: str) -> Value:
     if text.isascii() and text.isprintable() and "  " not in text and len(text) <= MAX_VALUE_LENGTH:
         return _new(Value, (text, text.lower()))
-    return parse_value(ValueType.TEXT, text)
+    return parse_value(ValueType.TEXT, text.replace("\u00a0", " "))
 
 
 def read_boolean(text: str) -> Value:
@@ -212,5 +213,8 @@ def _own_mark(text: str) -> DecimalMark:
 
 def _from_unix_time(text: str) -> str:
     """Exports from APIs count seconds or milliseconds since 1970."""
+    if _SERIAL_DAY.fullmatch(text):
+        # Which day it is depends on the workbook that it came from.
+        raise Refused("This is a spreadsheet's day number. Format the column as dates and save the file again.")
     unix = _UNIX_TIME.fullmatch(text)
     return datetime.fromtimestamp(float(unix[1] or int(unix[2]) / 1000), UTC).isoformat() if unix else text

@@ -18,6 +18,7 @@ from imports.mapping.toml_file import did_you_mean
 from imports.tables import Table, header_key
 from imports.tables.headers import header_zone
 
+_CACHED_CELLS = 300_000  # for all columns together
 TIMES = ("observed_at", "valid_from", "valid_to")
 SPELLING_OPTIONS = {ValueType.DATE: "date_order", ValueType.NUMBER: "decimal", ValueType.MONEY: "decimal"}
 # Text is split only where the mapping says so: a note may hold any of these.
@@ -38,6 +39,7 @@ class Columns:
         self.zone, self.currency, self.region = zone, currency, region
         self.types = _with_new_predicates(types, mapping.predicates)
         self.spellings: dict[tuple[str, int], Any] = {}
+        self._cache_size = _CACHED_CELLS // (len(table.header) + len(self.types))
         self._keys = [header_key(header) for header in table.header]
 
     def find(self, header: str) -> int | None:
@@ -87,7 +89,7 @@ class Columns:
         return ZoneInfo(name) if name else self.zone
 
     def converter(self, read: Reader, position: int) -> Callable[[str], Any]:
-        return cells.converter(read, self.table.header[position], self.mapping.blank)
+        return cells.converter(read, self.table.header[position], self.mapping.blank, self._cache_size)
 
     def detail_reader(self, detail: str, position: int) -> Reader:
         if detail not in TIMES:
@@ -137,7 +139,7 @@ class Columns:
             return lambda row: row[position]
         currency, blank = self.position(self.mapping.currency), {"", *self.mapping.blank}
         return lambda row: (
-            "" if row[position].strip() in blank else row[position] + cells.CURRENCY_JOINT + row[currency]
+            row[position] if row[position].strip() in blank else row[position] + cells.CURRENCY_JOINT + row[currency]
         )
 
     def row_test(self, filters: Iterable[Filter]) -> RowTest | None:

@@ -8,6 +8,7 @@ from imports.mapping.columns import SPELLING_OPTIONS, Columns, RowTest
 from imports.mapping.plan import Converted, Part, Plan, Record, convert_part
 from imports.mapping.spellings import Spelled
 from imports.tables import header_key
+from imports.tables.json_records import NULL
 
 _REMEMBERED_NAMES = 5000
 
@@ -37,10 +38,21 @@ class LongPlan(Plan):
         if predicate is None:
             problems.append(Problem(self.headers[self._name_position], "There is no predicate of this name."))
         part = convert_part(self.subjects[0], self._values[predicate] if predicate else (), cells, problems)
-        if part and part.cells and part.valid_from is None and self.mapping.shape == "history":
-            problems.append(Problem(self.mapping.valid_from, "The time of the change is blank."))
+        if part and part.cells and (gap := self._find_gap(part, cells)):
+            problems.append(gap)
             part = Part(part.key, [], [part.cells[0][0]], part.hints)
         return Converted([part] if part else [], problems)
+
+    def _find_gap(self, part: Part, cells: tuple[str, ...]) -> Problem | None:
+        if self.mapping.shape == "history":
+            return None if part.valid_from else Problem(self.mapping.valid_from, "The time of the change is blank.")
+        predicate, value = part.cells[0]
+        if value or self.mapping.snapshot:
+            return None
+        # Only an outright null says that there is nothing: an empty cell may be an oversight.
+        column = self._values[predicate][0]
+        is_null = self.table.states_nulls and cells[column.position] == NULL
+        return None if is_null else Problem(column.header, "The value is blank.")
 
     def _predicates(self) -> set[str]:
         return set(self._fields.values())

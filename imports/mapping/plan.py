@@ -100,7 +100,14 @@ class Plan(ABC):
         columns = self._columns
         read = [at for at in self._getters if isinstance(at, int)]
         settings = (
-            (_READING_VERSION, self.mapping, str(columns.zone), columns.currency, columns.region),
+            (
+                _READING_VERSION,
+                self.mapping,
+                str(columns.zone),
+                columns.currency,
+                columns.region,
+                self.table.states_nulls,
+            ),
             [(name, self.types[name]) for name in sorted(self._predicates())],
             [str(columns.zone_of(at)) for at in read],
             [column.name for column in self.subjects[0].details],

@@ -49,7 +49,9 @@ class RollupPlan(WidePlan):
             for _, group in groupby(rows, itemgetter(0)):
                 record, count = self._roll((number, json.loads(row)) for _, number, row in group)
                 self._share_given += count / stored
-                yield record
+                # The key of a ragged row is only a guess, which spoils a total but makes no subject.
+                if record[1][self.subjects[0].key.position]:
+                    yield record
         self._share_given = 1.0
 
     def _keyed_rows(self, on_bad_row: OnBadRow) -> Iterator[tuple[str, str | None, int, str]]:
@@ -129,7 +131,7 @@ class RollupPlan(WidePlan):
         }
         at = self._columns.position(header)
         read = readers.get(total.kind) or self._columns.value_reader(predicate, at, self.mapping.prefix)
-        convert_value = cells.converter(read, header, ())
+        convert_value = cells.converter(read, header, (), cache_size=1000)
 
         def convert(cell: str) -> Any:
             if cell.startswith(_FAILED):

@@ -34,6 +34,9 @@ class Question(Refused):
         settings = " or ".join(f'{option} = "{choice}"' for choice in self.choices)
         super().__init__(f"{self.question} The file does not settle it. Put {settings} in the mapping.")
 
+    def __reduce__(self) -> tuple[type, tuple[str, str, str]]:
+        return Question, (self.option, self.column, self.example)
+
 
 class Spelled(NamedTuple):
     """Cells that share one spelling: those of a column, or of the rows in it that `applies` picks."""

@@ -33,12 +33,12 @@ class GridTable(Table):
         """Every row from the first, empty ones included."""
 
     def _find_layout(self, expected: frozenset[str]) -> None:
-        top = list(islice(self._grid(), HEADER_SEARCH_ROWS))
+        top = [row and row[: MAX_COLUMNS + 2] for row in islice(self._grid(), HEADER_SEARCH_ROWS)]
         index = find_header(top, expected)
+        if top and isinstance(top[0], Unreadable) and not count_expected(top[index or 0], expected):
+            raise Refused(f"{self.name}, row 1: {top[0].cause}")
         if index is None:
             raise Refused(f"{self.name} has no header in its first {HEADER_SEARCH_ROWS} rows.")
-        if top and isinstance(top[0], Unreadable) and not count_expected(top[index], expected):
-            raise Refused(f"{self.name}, row 1: {top[0].cause}")
         names = top[index]
         named = [position for position, name in enumerate(names) if name.strip()]
         if named[-1] >= MAX_COLUMNS:
@@ -98,7 +98,7 @@ class GridTable(Table):
             else:
                 short = len(cells) < len(self.header)
                 hint = "It may be cut off." if short else "A cell that holds the separator needs quotes."
-                cause = f"The row has {len(cells)} cells, but the header has {len(self.header)}. {hint}"
+                cause = f"The header has {len(self.header)} cells, but this row has {len(cells)}. {hint}"
                 refuse(BadRow(number, cause, cells))
 
 

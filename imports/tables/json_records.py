@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +13,8 @@ from imports.tables.table import MAX_COLUMNS, SAMPLE_ROWS, BadRow, OnBadRow, Row
 from imports.tables.text import TextFile
 
 MAX_DEPTH = 10
+# A null is blank like any empty cell, yet can be told from a missing key.
+NULL = " "
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[\]{"\d])')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -19,6 +22,8 @@ Flat = dict[str, str]
 
 
 class JsonTable(Table):
+    states_nulls = True
+
     @staticmethod
     def recognises(text: TextFile) -> bool:
         return bool(_JSON_START.match(text.start)) or text.name.lower().endswith((".json", ".jsonl", ".ndjson"))
@@ -38,15 +43,15 @@ class JsonTable(Table):
     def _find_keys(self, expected: frozenset[str]) -> tuple[str, ...]:
         """A key may first appear in the last record, so all are read unless every expected key has been seen."""
         keys: Flat = {}
-        first_bad: list[BadRow] = []
-        for count, (_, record) in enumerate(self._records(Tally(), lambda row: first_bad or first_bad.append(row)), 1):
+        bad: deque[BadRow] = deque(maxlen=1)
+        for count, (_, record) in enumerate(self._records(Tally(), bad.append), 1):
             keys.update(record)
             if len(keys) > MAX_COLUMNS:
                 raise Refused(f"{self.name} has more than {MAX_COLUMNS:,} different keys.")
             if count == SAMPLE_ROWS and expected and expected <= set(map(header_key, keys)):
                 break
-        if not keys and first_bad:
-            self.stop_at(first_bad[0])
+        if not keys and bad:
+            self.stop_at(bad[0])
         if not keys:
             raise Refused(f"{self.name} holds no records.")
         return tuple(keys)
@@ -119,9 +124,9 @@ def _flatten(record: dict[str, Any], depth: int = 1) -> Flat:
     flat = {}
     for key, value in record.items():
         if type(value) is str:
-            flat[key] = value
+            flat[key] = "" if value == NULL else value
         elif isinstance(value, dict) and "amount" in value and value.keys() <= {"amount", "currency"}:
-            flat[key] = "" if value["amount"] is None else f"{value['amount']} {value.get('currency') or ''}".strip()
+            flat[key] = NULL if value["amount"] is None else f"{value['amount']} {value.get('currency') or ''}".strip()
         elif isinstance(value, dict):
             flat.update({f"{key}.{inner}": text for inner, text in _flatten(value, depth + 1).items()})
         else:
@@ -134,4 +139,4 @@ def _flatten(record: dict[str, Any], depth: int = 1) -> Flat:
 def _cell_text(value: Any) -> str:
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return "; ".join(value)
-    return "" if value is None else json.dumps(value, ensure_ascii=False)
+    return NULL if value is None else json.dumps(value, ensure_ascii=False)

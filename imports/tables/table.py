@@ -47,6 +47,7 @@ class Table(ABC):
     header: tuple[str, ...]
     # Whether the format makes 1.234 a fraction, where no cell says otherwise.
     implies_decimal_point = True
+    states_nulls = False
     sample_is_whole = False
 
     def __init__(self, name: str) -> None:

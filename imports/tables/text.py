@@ -5,11 +5,13 @@ from contextlib import contextmanager
 from functools import partial
 from io import TextIOWrapper
 from pathlib import Path
+from typing import BinaryIO
 
 from gate.errors import Refused
 
 MAX_LINE_BYTES = 4 << 20
 _BLOCK = 1 << 16
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAVE_AS = "Save it as CSV in UTF-8, or as xlsx."
 
 
@@ -18,7 +20,7 @@ class TextFile:
         self.path, self.name = path, name
         self._size = path.stat().st_size
         self._encoding = self._find_encoding()
-        self._file: TextIOWrapper | None = None
+        self._file: BinaryIO | None = None
         with self.open() as file:
             self.start = file.read(4 * _BLOCK)
         if not self.start.strip():
@@ -29,15 +31,14 @@ class TextFile:
     @contextmanager
     def open(self) -> Iterator[TextIOWrapper]:
         try:
-            with TextIOWrapper(self.path.open("rb"), self._encoding, newline="") as file:
-                self._file = file
+            with self.path.open("rb") as self._file, TextIOWrapper(self._file, self._encoding, newline="") as file:
                 yield file
         except UnicodeError:
             raise Refused(f"{self.name} mixes text encodings or is damaged. {_SAVE_AS}") from None
 
     @property
     def progress(self) -> float:
-        return self._file.buffer.tell() / self._size if self._file and not self._file.closed else 1.0
+        return self._file.tell() / self._size if self._file and not self._file.closed else 1.0
 
     def check_line_lengths(self) -> None:
         """A line is held in memory whole, so refuse an endless one before reading it."""
@@ -64,7 +65,9 @@ class TextFile:
 
         from charset_normalizer import from_bytes
 
-        match = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+        # The order decides, not the library's score: a few accents in UTF-8 can score better as Windows-1252.
+        matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False)
+        match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
         if match is None:
             raise Refused(f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252. {_SAVE_AS}")
         return "utf-8-sig" if match.encoding == "utf_8" else match.encoding

@@ -18,6 +18,9 @@ MAX_UNPACKED_BYTES = 150 << 20
 MAX_CELLS = 3_000_000
 _EXACT_DIGITS = 15
 _FILLED_CELL = re.compile(rb""" r=["']([A-Z]+)(\d{1,9})["'][^>/]{0,200}>""")
+_ANY_CELL = re.compile(rb"[<:]c[ >/]")
+_UNPLACED_CELL = re.compile(rb"c(?<=[<:]c)(?:>| (?![^>]{0,200}r=)[^>]{0,200}>)")
+_ROW_NUMBER = re.compile(rb""" r=["'](\d{1,9})""")
 
 
 class WorkbookTable(GridTable):
@@ -32,7 +35,8 @@ class WorkbookTable(GridTable):
             _check_size(path, name)
             with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
                 visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-                self._sheet = max(map(book.get_sheet_by_name, visible), key=partial(_fit, expected=expected))
+                sheets = (book.get_sheet_by_name(title, load_merged_cells=False) for title in visible)
+                self._sheet: Any = max(sheets, key=partial(_fit, expected=expected))
         except (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, CalamineError):
             raise Refused(f"{name} is not an xlsx workbook, or is damaged.") from None
         self.sheet_name: str = self._sheet.name
@@ -83,12 +87,19 @@ def _check_size(path: Path, name: str) -> None:
 
 
 def _area(sheet: IO[bytes]) -> int:
-    """Rows times columns up to the farthest filled cell: one stray cell makes the whole span take memory."""
-    rows, columns, tail = 0, {b"A"}, b""
+    """At least rows times columns up to the farthest filled cell: one stray cell makes the whole span take memory."""
+    rows, columns, unplaced, tail = 0, {b"A"}, 0, b""
     for block in iter(partial(sheet.read, 1 << 20), b""):
         if cells := _FILLED_CELL.findall(tail + block):
             letters, numbers = zip(*cells, strict=True)
             columns.update(letters)
             rows = max(rows, *map(int, set(numbers)))
+        # A cell need not state its place. It then follows the one before it, in its row.
+        if _UNPLACED_CELL.search(block):
+            pieces = (tail + block).split(b"row>")
+            counts = [len(_ANY_CELL.findall(piece)) for piece in pieces]
+            unplaced = max(unplaced, *counts)
+            rows = max([rows + len(pieces), *map(int, _ROW_NUMBER.findall(block))])
         tail = block[-256:]
-    return rows * max(sum((c - 64) * 26**n for n, c in enumerate(reversed(column[:8]))) for column in columns)
+    width = max(sum((c - 64) * 26**n for n, c in enumerate(reversed(column[:8]))) for column in columns)
+    return rows * (width + unplaced)

@@ -29,6 +29,8 @@ seeded = settings(derandomize=True, deadline=None, database=None)
         ("phone", ["(415) 555-0132", 4155550132], "+14155550132"),
         ("domain", ["Acme.example", "https://www.acme.example:8443/a?b", "acme.example."], "acme.example"),
         ("account", ["Acme", "account:Acme"], "account:Acme"),
+        ("account", ["Zoë Ltd", "Zoe\u0308\u00a0Ltd"], "account:Zoë Ltd"),
+        ("account", ["001x0000002xLCV", "001x0000002xLCVAA2"], "account:001x0000002xLCVAA2"),
     ],
 )
 def test_spellings_of_one_fact(kind, spellings, fact):

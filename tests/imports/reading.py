@@ -1,6 +1,8 @@
 """Shared by the tests of tables and mappings."""
 
+from itertools import groupby
 from pathlib import Path
+from string import ascii_uppercase
 from xml.sax.saxutils import escape
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -78,7 +80,8 @@ def write_workbook(folder, *sheets):
             "xl/styles.xml", '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>'
         )
         for number, sheet in zip(numbers, sheets, strict=True):
-            rows = "".join(f"<row>{_cell(place, value)}</row>" for place, value in sheet.items())
+            by_row = groupby(sheet, lambda place: place.lstrip(ascii_uppercase))
+            rows = "".join(f'<row r="{n}">{"".join(_cell(at, sheet[at]) for at in row)}</row>' for n, row in by_row)
             book.writestr(f"xl/worksheets/{number}.xml", f"<worksheet><sheetData>{rows}</sheetData></worksheet>")
     return path
 
