@@ -7,8 +7,8 @@ from typing import Any
 import environ
 
 from claimbook.home import Home
-from gate.errors import Refused
 from claimbook.stack.programs import programs_dir
+from gate.errors import Refused
 
 env = environ.Env()
 home = Home.open()
