@@ -160,10 +160,6 @@ class Migration(migrations.Migration):
                 ),
                 ("finished_at", models.DateTimeField(null=True)),
                 (
-                    "erasures",
-                    django.contrib.postgres.fields.ArrayField(base_field=models.UUIDField(), default=list, size=None),
-                ),
-                (
                     "user",
                     models.ForeignKey(
                         db_index=False,

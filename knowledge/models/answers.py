@@ -58,4 +58,3 @@ class Dispatch(Sourced):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False)
     outcome = models.TextField(choices=Outcome.choices, default=Outcome.IN_FLIGHT)
     finished_at = models.DateTimeField(null=True)
-    erasures = ArrayField(models.UUIDField(), default=list)  # those whose purge found that it carried their data

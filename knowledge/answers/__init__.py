@@ -1,0 +1,1 @@
+"""Answers from the facts and passages that held on a date."""
