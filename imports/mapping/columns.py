@@ -22,7 +22,7 @@ _CACHED_CELLS = 300_000  # for all columns together
 TIMES = ("observed_at", "valid_from", "valid_to")
 SPELLING_OPTIONS = {ValueType.DATE: "date_order", ValueType.NUMBER: "decimal", ValueType.MONEY: "decimal"}
 # Text is split only where the mapping says so: a note may hold any of these.
-_SEPARATORS = {
+SEPARATORS = {
     ValueType.EMAIL: r"[;\n]|,(?= ?[^\s,<]{1,64}@)",
     ValueType.PHONE: r";(?!ext)|\n|,(?= ?[+(\d][^,]{6})",
     ValueType.DOMAIN: r"[;,\s]",
@@ -107,8 +107,8 @@ class Columns:
             if not self.types[predicate][1]:
                 raise Refused(f'The mapping splits "{predicate}", which holds only one value.')
             return cells.several_reader(read, re.escape(self.mapping.split[predicate]))
-        if self.types[predicate][1] and kind in _SEPARATORS:
-            return cells.several_reader(read, _SEPARATORS[kind])
+        if self.types[predicate][1] and kind in SEPARATORS:
+            return cells.several_reader(read, SEPARATORS[kind])
         return read
 
     def type_reader(self, kind: ValueType, position: int, prefix: str = "") -> Reader:

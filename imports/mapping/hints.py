@@ -1,11 +1,13 @@
 """What on a row may show that its subject is one that another system already brought."""
 
+import re
 from functools import cache
 from typing import NamedTuple
 
-from claims.values import parse_domain, parse_email
+from claims.values import ValueType, parse_domain, parse_email
 from gate.errors import Refused
 from imports.mapping.cells import Reader, key_reader
+from imports.mapping.columns import SEPARATORS
 
 # Sites on which many companies have a page.
 _SHARED_SITES = frozenset(
@@ -24,12 +26,16 @@ def hint_reader(way: str, kind: str) -> Reader:
     """Gives a Hint or None. A cell that is no use for matching is not a problem."""
     read_key = key_reader(kind, way.partition(":")[2])
 
+    separator = re.compile(SEPARATORS[ValueType.EMAIL if way == "email" else ValueType.DOMAIN])
+
     def read(text: str) -> Hint | None:
+        # Of several addresses or domains, the first is the main one.
+        first = text if "<" in text else separator.split(text, maxsplit=1)[0]
         try:
             if way == "email":
-                return Hint("email", parse_email(text))
+                return Hint("email", parse_email(first))
             if way == "domain":
-                return Hint("domain", domain) if (domain := company_domain(text)) else None
+                return Hint("domain", domain) if (domain := company_domain(first)) else None
             return Hint("key", read_key(text))
         except Refused:
             return None

@@ -128,7 +128,7 @@ def _subscriptions(survey: Survey, system: System) -> Draft | None:
         key=key,
         record=first("id subscriptionid"),
         currency=first("currency"),
-        columns=_named(first("customername"), "name"),
+        columns=_named(first("customername name"), "name"),
         match=_account_match(survey, key, first("customeremail email")),
         filters=_filter(first("status"), only=("active", "past_due", "past due")),
         rollups=tuple(rollups),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from imports.mapping.cells import Types
 from imports.mapping.model import Mapping
 from imports.mapping.presets import draft_mapping
-from imports.mapping.survey import Guess, Survey
+from imports.mapping.survey import Guess, Survey, is_mostly
 from imports.tables import Table, header_key
 
 _SAMPLES, _SAMPLE_LENGTH = 3, 80
@@ -29,6 +29,12 @@ def propose_mapping(table: Table, types: Types) -> Proposal:
     else:
         offered, used = survey.values if mapping.shape == "wide" else {}, mapping.headers()
     taken = set(map(header_key, used))
+    unmapped = {name: values for name, values in offered.items() if header_key(name) not in taken}
+    notes += tuple(
+        f'"{name}" is left out, because most of its values are not of type {expected}.'
+        for name, values in unmapped.items()
+        if (expected := survey.expected_type(mapping.kind, name)) and not is_mostly(values, expected)
+    )
     return Proposal(
         mapping=mapping,
         preset=preset,
@@ -37,5 +43,5 @@ def propose_mapping(table: Table, types: Types) -> Proposal:
             name: [value[:_SAMPLE_LENGTH] for value in list(dict.fromkeys(values))[:_SAMPLES]]
             for name, values in (offered | survey.values).items()
         },
-        guesses={name: survey.guess(name, values) for name, values in offered.items() if header_key(name) not in taken},
+        guesses={name: survey.guess(name, values) for name, values in unmapped.items()},
     )

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC
+from functools import partial
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -12,6 +13,7 @@ from claims.values import ValueType, parse_value
 from gate.errors import Refused
 from gate.spelling import fold_text
 from imports.mapping.cells import Reader, Types, date_reader, money_reader, number_reader
+from imports.mapping.columns import SEPARATORS
 from imports.tables import Table, header_key
 
 _JUDGED_CELLS = 200
@@ -107,9 +109,15 @@ class Survey:
             value_type, many = self.types[predicate]
             synonyms = wanted[predicate].split() or [header_key(predicate)]
             fitting = [name for synonym in synonyms for plain, name in names if plain == synonym and name not in found]
-            fitting = [name for name in fitting if share_of_type(values[name], value_type) >= 0.5]
+            fitting = [name for name in fitting if is_mostly(values[name], value_type)]
             found |= dict.fromkeys(fitting if many else fitting[:1], predicate)
         return {name: found[name] for name in values if name in found}
+
+    def expected_type(self, kind: str, name: str) -> ValueType | None:
+        """The type that a column of this name usually has."""
+        plain, synonyms = plain_name(name), _SYNONYMS.get(kind, {})
+        usual = (p for p in self.types if plain == header_key(p) or plain in synonyms.get(p, "").split())
+        return next((self.types[predicate][0] for predicate in usual), None)
 
     def guess(self, name: str, values: Sequence[str]) -> Guess:
         predicate, value_type = predicate_name(name), _guess_type(plain_name(name), values)
@@ -129,15 +137,17 @@ def predicate_name(header: str) -> str:
     return name if name[:1].isalpha() else f"field_{name}".rstrip("_")
 
 
-def share_of_type(values: Sequence[str], value_type: ValueType) -> float:
-    """The share of the values that are of the type, in any local spelling. 1 where there are none."""
-    return sum(_is_of_type(value, value_type) for value in values) / len(values) if values else 1
+def is_mostly(values: Sequence[str], value_type: ValueType) -> bool:
+    """Whether at least half of the values are of the type, in any local spelling."""
+    return sum(_is_of_type(value, value_type) for value in values) >= len(values) / 2
 
 
 def _is_of_type(text: str, value_type: ValueType) -> bool:
     if value_type in (ValueType.ACCOUNT, ValueType.PERSON):
         return " " not in text  # an id, not a name
-    for read in _READERS.get(value_type) or [lambda text: parse_value(value_type, re.split("[;,]", text)[0] or text)]:
+    if value_type in SEPARATORS:
+        text = re.split(SEPARATORS[value_type], text)[0]
+    for read in _READERS.get(value_type) or [partial(parse_value, value_type)]:
         try:
             read(text)
         except Refused:

@@ -12,11 +12,13 @@ from imports.tables.table import MAX_COLUMNS, BadRow, OnBadRow, Row, Table, Tall
 
 _LONGEST_FOOTER = 50
 _SUBTOTAL = re.compile(r"(?:grand |sub-?)totals?(?: ?\([\d,. ]+ records?\))?:?", re.IGNORECASE)
-_TOTAL = re.compile(r"totals?(?: ?\([\d,. ]+ records?\))?:?", re.IGNORECASE)
+_TOTAL = re.compile(r"(?:totals?|count)(?: ?\([\d,. ]+ records?\))?:?", re.IGNORECASE)
 _FOOTER = re.compile(r"copyright |©|confidential information|generated (?:by|on|at)|exported (?:by|on|at|from)", re.I)
 # A row whose first cell starts otherwise is data at a glance, which keeps the loop quick.
 _DOUBTFUL_STARTS = {"", " ", "\t", "\u00a0"} | {
-    spell(start) for start in ("tot", "gra", "sub", "cop", "con", "gen", "exp") for spell in (str, str.title, str.upper)
+    spell(start)
+    for start in ("tot", "gra", "sub", "cop", "con", "cou", "gen", "exp")
+    for spell in (str, str.title, str.upper)
 }
 
 
@@ -103,4 +105,4 @@ class GridTable(Table):
 
 
 def _is_sum(texts: list[str], label: re.Pattern[str]) -> bool:
-    return bool(texts and label.fullmatch(texts[0])) and all(is_figure(text) for text in texts[1:])
+    return bool(texts and label.fullmatch(texts[0])) and all(is_figure(t) or t in ("Sum", "Count") for t in texts[1:])

@@ -22,7 +22,7 @@ _ZONES = {
     **{"bst": "Europe/London", "jst": "Asia/Tokyo", "sgt": "Asia/Singapore"},
 }
 _ZONE_SUFFIX = re.compile(rf"\(({'|'.join(_ZONES)})\)$")
-_FIGURES = re.compile(r"[-+($€£ ]*\d[-\d.,:/ TZe+%)$€£\u00a0\u202f]*")
+_FIGURES = re.compile(r"(?:[A-Z]{3} )?[-+($€£ ]*\d[-\d.,:/ TZe+%)$€£\u00a0\u202f]*")
 
 
 def header_key(header: str) -> str:

@@ -37,7 +37,7 @@ class WorkbookTable(GridTable):
                 visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
                 sheets = (book.get_sheet_by_name(title, load_merged_cells=False) for title in visible)
                 self._sheet: Any = max(sheets, key=partial(_fit, expected=expected))
-        except (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, CalamineError):
+        except (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, CalamineError):
             raise Refused(f"{name} is not an xlsx workbook, or is damaged.") from None
         self.sheet_name: str = self._sheet.name
         self._find_layout(expected)

@@ -119,6 +119,7 @@ def test_a_person_keeps_their_row_when_their_accounts_id_is_bad(read):
     [
         ("https://www.Rye.example/about", "rye.example"),
         ("ana@rye.example", "rye.example"),
+        ("rye.example rye.test", "rye.example"),
         ("ana@GMAIL.com", None),
         ("https://uk.linkedin.com/company/rye", None),
         ("none", None),

@@ -48,6 +48,7 @@ def test_unmapped_columns_come_with_samples_and_a_guessed_type(tmp_path):
     header = "Id,Name,Annual Revenue,Go-live,Paying,Zip,Staff,Seats"
     proposal = propose(write(tmp_path, f"{header}\na,Rye,900,13/02/2026,yes,02134,40,lots\n"))
     assert proposal.mapping.columns == {"Name": "name"}
+    assert proposal.notes == ('"Seats" is left out, because most of its values are not of type number.',)
     assert proposal.samples["Zip"] == ["02134"]
     assert dict(proposal.guesses.values()) == {
         **{"annual_revenue": "money", "go_live": "date", "paying": "boolean"},
