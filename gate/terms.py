@@ -18,6 +18,7 @@ REDACTED = "[removed]"
 # Scripts that are written without spaces have no word boundaries to respect.
 _LETTER = r"[^\W_\u0e00-\u0eff\u1100-\u11ff\u2e80-\u9fff]"
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_MOST_PASSES = 5
 _BETWEEN_DIGITS = r"[\s()./-]{0,3}"
 
 
@@ -79,12 +80,15 @@ class Search:
         return found
 
     def redact(self, text: str, subject_id: int | None = None) -> str:
-        if not (terms := self.matching_terms(text, subject_id)):
-            return text
-        folded = plain(text)
-        origins = [index for index, character in enumerate(text) for _ in _plain_character(character)] + [len(text)]
-        spans = [match.span() for term in terms for match in term.pattern.finditer(folded)]
-        return cut_out(text, [(origins[start], max(origins[end], origins[end - 1] + 1)) for start, end in spans])
+        # Cutting one match out can leave its neighbour standing alone, and so make it a match.
+        for _ in range(_MOST_PASSES):
+            if not (terms := self.matching_terms(text, subject_id)):
+                break
+            folded = plain(text)
+            origins = [index for index, character in enumerate(text) for _ in _plain_character(character)] + [len(text)]
+            spans = [match.span() for term in terms for match in term.pattern.finditer(folded)]
+            text = cut_out(text, [(origins[start], max(origins[end], origins[end - 1] + 1)) for start, end in spans])
+        return text
 
     def dumps(self) -> bytes:
         return json.dumps({"terms": [asdict(term) for term in self.terms], "kept": sorted(self.kept_texts)}).encode()
