@@ -58,8 +58,16 @@ def start_segment(*, after: Head | None) -> None:
 
 
 def digest_of(entry: AuditEntry, previous: bytes) -> bytes:
-    content = [entry.segment, entry.position, _iso(entry.at), entry.action, entry.by_id, entry.subject_id, entry.ids]
-    return hashlib.sha256(previous + json.dumps(content, sort_keys=True, separators=(",", ":")).encode()).digest()
+    content = [
+        entry.segment,
+        entry.position,
+        canonical_time(entry.at),
+        entry.action,
+        entry.by_id,
+        entry.subject_id,
+        entry.ids,
+    ]
+    return hashlib.sha256(previous + canonical_json(content).encode()).digest()
 
 
 def _append(
@@ -102,9 +110,13 @@ def _stored(name: str, value: object) -> int | str:
         case UUID():
             return str(value)
         case datetime():
-            return _iso(value)
+            return canonical_time(value)
     raise TypeError(f"The audit log holds only ids, flags and times, but '{name}' is a {type(value).__name__}.")
 
 
-def _iso(moment: datetime) -> str:
+def canonical_time(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="microseconds")
+
+
+def canonical_json(content: object) -> str:
+    return json.dumps(content, sort_keys=True, separators=(",", ":"))

@@ -1,16 +1,21 @@
-"""Checking the audit chain: all of it, by command and every night, or only its newest entries, for a page."""
+"""Checking the audit chain: all of it, by command and once a day, or only what is new since the last check."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
 
 from access.audit import EMPTY, Head, digest_of
-from access.models import AuditEntry, ChainCheck
+from access.models import AuditEntry, ChainCheck, User
+from access.notices import notify
+from access.roles import Role
 
 BATCH = 5000
 MOST_CHECKED_FOR_A_PAGE = 500
+FULL_CHECK_EVERY = timedelta(days=1)
 
 # Higher layers add functions that return heads kept outside the database.
 anchor_sources: list[Callable[[], Iterable[Head]]] = []
@@ -39,6 +44,24 @@ def verify_chain() -> ChainState:
         ChainCheck.objects.all().delete()
         check = ChainCheck.objects.create(position=position, digest=digest, broken_at=state.broken_at)
     return ChainState(state.intact_through, state.digest, state.broken_at, check.at)
+
+
+def watch_chain(*, in_full: bool = False) -> None:
+    """Check the new entries, or everything if that is due, and tell auditors and admins of a break."""
+    last = ChainCheck.objects.last()
+    if in_full or last is None or last.at < timezone.now() - FULL_CHECK_EVERY:
+        state = verify_chain()
+    elif last.broken_at:
+        return
+    else:
+        state = _follow(_entries_after(last.position), position=last.position, digest=bytes(last.digest))
+        if state.broken_at or _first_lost_since(last):
+            state = verify_chain()
+        else:
+            ChainCheck.objects.filter(pk=last.pk).update(position=state.intact_through, digest=state.digest)
+    if state.broken_at:
+        for user in User.objects.current(Role.AUDITOR, Role.ADMIN):
+            notify(user, "The audit log's chain is broken.", reverse("access:audit"))
 
 
 def chain_state() -> ChainState:

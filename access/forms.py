@@ -1,14 +1,17 @@
-from datetime import date, datetime, time, timedelta
+from datetime import datetime, timedelta
+from typing import Any
 from zoneinfo import available_timezones
 
 import phonenumbers
 from babel import Locale
 from babel.numbers import get_territory_currencies
 from django import forms
-from django.utils import timezone
 
+from access.log import action_choices
+from access.models import User
 from access.roles import DUTIES, Role
-from ui.forms import DateInput
+from ui.dates import start_of
+from ui.forms import DayField
 
 Choices = list[tuple[str, str]]
 
@@ -27,10 +30,6 @@ def _currencies() -> Choices:
 def _regions() -> Choices:
     names = Locale("en").territories
     return sorted(((code, names.get(code, code)) for code in phonenumbers.SUPPORTED_REGIONS), key=lambda pair: pair[1])
-
-
-def end_of_day(day: date) -> datetime:
-    return timezone.make_aware(datetime.combine(day + timedelta(days=1), time()))
 
 
 class LocalityForm(forms.Form):
@@ -72,18 +71,15 @@ class UserForm(NamesForm):
         initial=[Role.AGENT.value],
         widget=forms.CheckboxSelectMultiple,
     )
-    expires_at = forms.DateField(
+    expires_at = DayField(
         label="Last day of access",
         required=False,
-        widget=DateInput({"max": "2999-12-31"}),
         help_text="For an outside auditor or a contractor. Their sessions and tokens stop when that day ends.",
     )
 
     def clean_expires_at(self) -> datetime | None:
         day = self.cleaned_data["expires_at"]
-        if day and not 2000 <= day.year < 3000:
-            raise forms.ValidationError("Check the year.")
-        return day and end_of_day(day)
+        return day and start_of(day + timedelta(days=1))
 
 
 class TokenForm(forms.Form):
@@ -95,3 +91,18 @@ class TokenForm(forms.Form):
         empty_value=None,
         help_text="The token can then write that source's claims, and can read nothing.",
     )
+
+    def __init__(self, *args: Any, user: User) -> None:
+        super().__init__(*args)
+        if not user.has_role(Role.AGENT):
+            del self.fields["source"]
+
+
+class LogFilterForm(forms.Form):
+    by = forms.ModelChoiceField(
+        User.objects.order_by("name", "username"), label="Person", required=False, empty_label="Anyone"
+    )
+    action = forms.ChoiceField(required=False, choices=lambda: [("", "Anything"), *action_choices()])
+    subject = forms.IntegerField(label="Subject number", required=False, min_value=1, max_value=2**63 - 1)
+    since = DayField(label="From", required=False)
+    until = DayField(label="To", required=False)

@@ -1,3 +1,4 @@
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
@@ -61,6 +62,11 @@ class User(AbstractBaseUser):
     @property
     def is_expired(self) -> bool:
         return self.expires_at is not None and self.expires_at <= timezone.now()
+
+    @property
+    def last_moment(self) -> datetime | None:
+        """Access that expires at midnight is shown as lasting through the day before."""
+        return self.expires_at - timedelta(microseconds=1) if self.expires_at else None
 
     @property
     def is_current(self) -> bool:

@@ -1,12 +1,16 @@
 """Dates as people read them, in the active time zone."""
 
-from datetime import date, datetime
+from datetime import date, datetime, time
 
 from django.utils import timezone
 
 
 def local_date(value: date) -> date:
     return timezone.localdate(value) if isinstance(value, datetime) else value
+
+
+def start_of(local_day: date) -> datetime:
+    return timezone.make_aware(datetime.combine(local_day, time()))
 
 
 def day(value: date | None) -> str:

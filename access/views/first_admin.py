@@ -1,7 +1,6 @@
-from django.conf import settings
-from django.contrib.auth import login
+from allauth.account.utils import perform_login
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 
 from access.first_admin import check_link, create_first_admin
 from access.forms import FirstAdminForm
@@ -16,6 +15,5 @@ def first_admin(request: HttpRequest, key: str) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             user = create_first_admin(key=key, **form.cleaned_data)
-            login(request, user, backend=settings.AUTHENTICATION_BACKENDS[0])
-            return redirect("/")
+            return perform_login(request, user)
     return render(request, "access/first_admin.html", {"form": form})

@@ -4,12 +4,13 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
+from access.password_links import password_link
 from access.roles import Role
 from access.users import add_user
 
 
 class Command(BaseCommand):
-    help = "Add a user. Without --password-stdin, print a one-time link at which they choose a password."
+    help = "Add a user.\nWithout --password-stdin, print a one-time link at which they choose a password."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username", metavar="NAME")
@@ -29,3 +30,5 @@ class Command(BaseCommand):
             by=None,
         )
         self.stdout.write(f"Added {user.username} ({', '.join(user.roles)}).")
+        if password is None:
+            self.stdout.write(f"They can choose a password within three days at {password_link(user)}")

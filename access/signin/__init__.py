@@ -1,0 +1,1 @@
+"""Signing in, by django-allauth: passwords, a second factor, and OpenID Connect."""

@@ -1,0 +1,89 @@
+"""Audit entries in words. An action named `noun.verbed`, such as "fact.ended", reads well without a line here."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from access.models import AuditEntry, User
+from ui.dates import moment
+
+# What the actor did. A last word in brackets leads to the subject, and is dropped for an entry without one.
+DEEDS = {
+    "audit_log.exported": "exported the audit log",
+    "claims.recorded": "recorded claims [about]",
+    "erasure.held": "put an erasure on hold [for]",
+    "erasure.incomplete": "found an erasure incomplete [for]",
+    "erasure.name_kept": "kept a name on an erasure request",
+    "erasure.purged": "deleted the data of an erasure",
+    "erasure.released": "released the hold on an erasure [for]",
+    "erasure.restriction_lifted": "lifted a restriction [on]",
+    "erasure.scrub_asked": "asked for storage to be scrubbed",
+    "erasure.tombstones_lifted": "allowed an erased person to be recorded again",
+    "import.batch_stored": "stored a batch of an import",
+    "import.undone": "undid an import",
+    "installation.changed": "changed the installation's settings",
+    "log.restored": "restored a backup, which began a new segment of this log",
+    "person.viewed": "viewed the record [of]",
+    "subject.merged": "merged a duplicate [into]",
+    "subject.unmerged": "undid a merge [into]",
+    "token.created": "created an API token for {user}",
+    "token.revoked": "revoked an API token of {user}",
+    "user.added": "added the user {user}",
+    "user.changed": "changed the user {user}",
+    "user.deactivated": "deactivated {user}",
+    "user.identity_linked": "linked their single sign-on identity",
+    "user.link_issued": "issued a password link for {user}",
+    "user.password_changed": "changed their password",
+    "user.password_chosen": "chose a password through a link",
+    "user.reactivated": "reactivated {user}",
+    "user.recovery_codes_renewed": "renewed their recovery codes",
+    "user.sign_in_failed": "failed to sign in as {user}",
+    "user.sign_in_reset": "reset two-factor and single sign-on for {user}",
+    "user.signed_in": "signed in",
+    "user.signed_out": "signed out",
+    "user.two_factor_off": "turned two-factor sign-in off",
+    "user.two_factor_on": "turned two-factor sign-in on",
+}
+_PLAIN_WORDS = {"predicate": "field", "at": "true on", "known_at": "as known on"}
+
+
+def wording_of(entry: AuditEntry, users: Mapping[int, User]) -> tuple[str, str]:
+    """Who, and what they did."""
+    deed, _, joiner = (DEEDS.get(entry.action) or _derived_deed(entry.action)).partition(" [")
+    deed = deed.format(user=users.get(entry.ids.get("user"), "an unknown user"))
+    if entry.subject_id:
+        deed += f" {joiner.removesuffix(']') or 'for'}"
+    nobody = "Someone" if entry.action == "user.sign_in_failed" else "The system"
+    return str(users.get(entry.by_id or 0, nobody)), deed
+
+
+def details_of(entry: AuditEntry) -> list[str]:
+    details = []
+    for name, value in entry.ids.items():
+        if name == "user" or not value:
+            continue
+        label = _plain(name.removesuffix("_id"))
+        details.append(label if value is True else f"{label} {_shown(value)}")
+    return details
+
+
+def action_label(action: str) -> str:
+    return " ".join(_plain(part) for part in action.split(".")).capitalize()
+
+
+def _derived_deed(action: str) -> str:
+    """So "fact.ended" is "ended a fact", and "knowledge.settings_changed" is "changed knowledge settings"."""
+    noun, _, rest = action.partition(".")
+    *part, verb = rest.split("_")
+    thing = " ".join([_plain(noun), *part])
+    article = "" if thing.endswith("s") else "an " if thing[0] in "aeio" else "a "
+    return f"{verb} {article}{thing}".strip()
+
+
+def _plain(name: str) -> str:
+    return _PLAIN_WORDS.get(name, name.replace("_", " "))
+
+
+def _shown(value: int | str) -> str:
+    if isinstance(value, int):
+        return str(value)
+    return moment(datetime.fromisoformat(value)) if ":" in value else value[:8]
