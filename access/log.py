@@ -22,7 +22,8 @@ _ACTIONS = """
     WITH RECURSIVE found (action) AS (
         SELECT min(action) FROM access_auditentry
         UNION ALL
-        SELECT (SELECT min(action) FROM access_auditentry WHERE action > found.action) FROM found WHERE action IS NOT NULL
+        SELECT (SELECT min(action) FROM access_auditentry WHERE action > found.action)
+        FROM found WHERE action IS NOT NULL
     )
     SELECT action FROM found WHERE action IS NOT NULL
 """

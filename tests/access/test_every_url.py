@@ -45,7 +45,7 @@ SOURCE_TOKENS_MAY_REACH = {"/api/v1/claims"}
 
 SAMPLES = ("987654321", str(uuid.UUID(int=7)), "sample")
 WRITE = re.compile(r'\b(?:INSERT INTO|DELETE FROM|(?<!FOR )(?<!KEY )(?<!DO )UPDATE|TRUNCATE)\s+"?(\w+)')
-NOT_CUSTOMER_DATA = ("access_", "django_session", "mfa_")
+NOT_CUSTOMER_DATA = ("access_", "django_session", "gate_state", "mfa_")
 
 
 @dataclass

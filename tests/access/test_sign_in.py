@@ -22,6 +22,7 @@ def code_for(secret, steps_ahead=0):
 
 
 def turn_on_two_factor(client):
+    client.post("/me/confirm/", {"password": PASSWORD})
     secret = client.get("/me/two-factor/on/").context["form"].secret
     codes = client.post("/me/two-factor/on/", {"code": code_for(secret)}, follow=True).context["unused_codes"]
     return secret, codes
