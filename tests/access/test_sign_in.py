@@ -78,9 +78,10 @@ def test_changing_the_password_ends_other_sessions(client, dana, signed_in):
     assert logged()[-1] == "user.password_changed"
 
 
-def test_with_two_factor_a_password_is_not_enough(client, dana):
+def test_with_two_factor_a_password_is_not_enough(client, dana, django_capture_on_commit_callbacks):
     sign_in(client, "dana")
-    secret, _ = turn_on_two_factor(client)
+    with django_capture_on_commit_callbacks(execute=True):
+        secret, _ = turn_on_two_factor(client)
     assert secret not in str(Authenticator.objects.values_list("data"))
 
     later = Client()
