@@ -5,6 +5,7 @@ from ninja import NinjaAPI, Swagger
 from ninja.renderers import JSONRenderer
 from pydantic_core import to_json
 
+from access.policy import public
 from claims.api import router as claims_router
 from erasure.api import router as erasure_router
 from gate.errors import Refused
@@ -22,6 +23,7 @@ api = NinjaAPI(
     title="Claimbook",
     version="1",
     urls_namespace="api",
+    docs_decorator=public,
     docs=Swagger(settings={"validatorUrl": None}),
 )
 api.add_router("", claims_router)

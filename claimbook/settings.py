@@ -38,6 +38,11 @@ INSTALLED_APPS = [
     "access",
     "ui",
     "gate",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -63,7 +68,9 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "ui.middleware.PageMiddleware",
+    "access.signin.middleware.RequireTwoFactorMiddleware",
 ]
 
 TEMPLATES = [
@@ -86,6 +93,43 @@ MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"  # No
 # Sign-in
 
 AUTH_USER_MODEL = "access.User"
+AUTHENTICATION_BACKENDS = ["access.signin.backend.Backend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
+LOGIN_REDIRECT_URL = "/"
+SESSION_COOKIE_AGE = env.int("CLAIMBOOK_SESSION_HOURS", default=12) * 3600
+
+ACCOUNT_ADAPTER = "access.signin.adapters.AccountAdapter"
+ACCOUNT_EMAIL_VERIFICATION = "none"  # Only admins set addresses.
+ACCOUNT_FORMS = {"login": "access.signin.forms.LoginForm", "change_password": "access.signin.forms.ChangePasswordForm"}
+ACCOUNT_LOGIN_METHODS = {"username", "email"}
+ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_SIGNUP_ENABLED = False
+ALLAUTH_TRUSTED_PROXY_COUNT = env.int("CLAIMBOOK_PROXY_COUNT", default=0)
+MFA_ADAPTER = "access.signin.adapters.TwoFactorAdapter"
+MFA_ALLOW_UNVERIFIED_EMAIL = True
+MFA_TOTP_ISSUER = "Claimbook"
+MFA_TOTP_TOLERANCE = 1
+
+OIDC_ISSUER = env.str("OIDC_ISSUER", default="").rstrip("/")
+SOCIALACCOUNT_ADAPTER = "access.signin.adapters.SingleSignOnAdapter"
+SOCIALACCOUNT_LOGIN_ON_GET = True  # Our Content-Security-Policy lets no form lead to another site.
+if OIDC_ISSUER:
+    identity_provider = {
+        "provider_id": "oidc",
+        "name": env.str("OIDC_NAME", default="single sign-on"),
+        "client_id": env.str("OIDC_CLIENT_ID"),
+        "secret": env.str("OIDC_CLIENT_SECRET"),
+        "settings": {
+            "server_url": OIDC_ISSUER,
+            "oauth_pkce_enabled": True,
+            "verified_email": env.list("OIDC_VERIFIED_DOMAINS", default=[]),
+        },
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [identity_provider]}}
 
 # Database
 
@@ -113,6 +157,9 @@ os.environ["CELERY_CONFIG_MODULE"] = "claimbook.celery_config"
 
 # Every periodic task, as "name": {"task": "app.tasks.function", "schedule": seconds}.
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
+    "check the audit log": {"task": "access.tasks.check_audit_log", "schedule": 120},
+    "mail notices": {"task": "access.tasks.sweep_notices", "schedule": 300},
+    "drop ended sessions": {"task": "access.tasks.drop_ended_sessions", "schedule": 3600},
     "embed waiting passages": {"task": "knowledge.tasks.embed", "schedule": 300},
     "expire conversations": {"task": "knowledge.tasks.expire_conversations", "schedule": 3600},
     "erasure sweep": {"task": "erasure.tasks.sweep", "schedule": 5, "options": {"expires": 60}},

@@ -5,5 +5,6 @@ from claimbook.api import api
 urlpatterns = [
     path("api/v1/", api.urls),
     path("", include("access.urls")),
+    path("", include("access.signin.urls")),
     path("", include("handoff.urls")),
 ]
