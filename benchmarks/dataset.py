@@ -26,7 +26,7 @@ HEALTH = {"Green": 70, "Yellow": 22, "Red": 8}
 CURRENCIES = {"USD": 85, "EUR": 10, "GBP": 5}
 TRADES = ["Logistics", "Health", "Labs", "Foods", "Capital", "Systems", "Energy", "Media", "Robotics", "Group"]
 TITLES = ["CTO", "Head of Operations", "Buyer", "Engineer", "Finance Director", "Product Manager"]
-_SYLLABLES = [start + vowel for start in "b br d f g h k l m n p r s st t v z".split() for vowel in "aeiou"]
+_SYLLABLES = [start + vowel for start in [*"bdfghklmnprstvz", "br", "st"] for vowel in "aeiou"]
 _QUARTER = timedelta(days=91)
 _BATCH = 5_000
 

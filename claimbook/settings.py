@@ -164,6 +164,7 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "expire conversations": {"task": "knowledge.tasks.expire_conversations", "schedule": 3600},
     "erasure sweep": {"task": "erasure.tasks.sweep", "schedule": 5, "options": {"expires": 60}},
     "audit anchor": {"task": "erasure.tasks.anchor_audit_log", "schedule": 300},
+    "index for search": {"task": "handoff.tasks.index_for_search", "schedule": 10, "options": {"expires": 10}},
 }
 
 # The hours, in the installation's time zone, in which a scrub may lock tables for longer than two seconds.

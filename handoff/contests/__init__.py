@@ -1,0 +1,1 @@
+"""The inbox of contests across accounts, and settling many at once."""

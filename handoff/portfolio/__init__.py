@@ -1,0 +1,1 @@
+"""Across all accounts and people: lists, totals, charts, search and exports."""
