@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from uuid import UUID
 
 from claims.keys import kind_of, reference_to
-from claims.models import PERSON
+from claims.models import PERSON, Predicate
 from claims.statements import Statement
 from claims.subjects import NO_SUCH_SUBJECT
-from claims.values import Value, ValueType, parse_value
+from claims.values import SUBJECT_KINDS, Value, ValueType, parse_value
 from claims.writing import Write
 from gate.errors import Conflict, NotFound
+from gate.screen import current_screen
 from gate.spelling import fold_email
 from gate.tombstones import Kind, buried_by, fact_text, record_text, redact_buried
 
@@ -38,6 +39,24 @@ def admit(
         refusals |= {position: None for position, said in enumerate(statements) if _is_blocked(write, said)}
     refusals |= dict(_by_tombstone(write, statements, keys, erased))
     return list(_redacted(statements)), refusals
+
+
+def is_unremarkable(keys: list[str], columns: Sequence[tuple[Predicate, Sequence[Value | None]]]) -> bool:
+    """Whether, with a clear screen, `admit` is sure to pass these new subjects' values unchanged. It asks in bulk."""
+
+    def of_type(*types: str) -> set[Value]:
+        return {value for predicate, values in columns if predicate.type in types for value in values if value}
+
+    if not current_screen().buried_kinds:
+        return True
+    named = keys + [value.fact for value in of_type(*SUBJECT_KINDS, ValueType.EMAIL)]
+    text = "|".join([value.text for value in of_type(ValueType.TEXT)])
+    return not (
+        buried_by(Kind.KEY, [key for key in named if key.startswith(PERSON)])
+        or buried_by(Kind.EMAIL, [fold_email(key.split(":", 1)[-1]) for key in named if "@" in key])
+        or buried_by(Kind.PHONE, [value.fact for value in of_type(ValueType.PHONE)])
+        or redact_buried([text]) != [text]
+    )
 
 
 def admit_decided(write: Write, statement: Statement) -> Value | None:

@@ -106,12 +106,14 @@ class Recording:
         self.reassertions: Counter[tuple[int, int, int]] = Counter()
         self.refusals: defaultdict[UUID | None, Counter[str]] = defaultdict(Counter)
 
-    def weigh(self, statements: Sequence[Statement], *, erased: dict[str, UUID] | None = None) -> Outcome:
+    def weigh(
+        self, statements: Sequence[Statement], *, erased: dict[str, UUID] | None = None, also_hold: Collection[str] = ()
+    ) -> Outcome:
         """`erased` are keys that the caller has already found to be an erased person's."""
         write = self.write
         self.outcome = outcome = Outcome([Verdict.IDLE] * len(statements), [None] * len(statements))
         passed = self._checked(statements, erased or {})
-        write.lock(keys=keys_named(list(passed.values())))
+        write.lock(keys=keys_named(list(passed.values())).union(also_hold))
         sources = {statement.source.id for statement in passed.values()}
         self.feeds = Feeds(write, sources, delivering=self.delivering)
 

@@ -1,9 +1,9 @@
 """A full export that has lost many of its rows or a whole column is more often broken than right."""
 
 from imports.engine import memory
-from imports.engine.batch import by_subject, hash_range
+from imports.engine.comparison import by_subject
 from imports.engine.memory import GONE
-from imports.engine.spool import Spool
+from imports.engine.spool import Spool, hash_range
 
 _SHARE = 0.2
 # Someone who imports a small file by hand can see what is in it.

@@ -30,6 +30,7 @@ class Side(NamedTuple):
     predicates: list[Predicate]  # those that it may state
     positions: list[int]  # of the cells that its digest covers
     names: list[str | None]  # the predicate of each of those cells; None where it bears on them all
+    plain: bool  # a new subject's row is one undated claim for each predicate, and no more
     in_order: bool  # no later delivery of the feed has begun, so this one's rows can be remembered
     may_skip: bool  # a row that is remembered says nothing new
 
@@ -67,6 +68,9 @@ class Job:
 
         remembered = "source" not in details and (self.full or isinstance(self.plan, WidePlan))
         self.sides = [self._side(index, remembered) for index in range(len(self.plan.subjects))]
+        self.own_feeds = [side.feed for side in self.sides if side.feed and side.in_order]
+        # Whether its repeats can be inferred from its feeds, or each needs a sighting of its own.
+        self.sighted = self.timed_by_delivery and all(it.feed and (it.in_order or it.feed.full) for it in self.sides)
         stated = [predicate for side in self.sides for predicate in side.predicates]
         bearing = [self.plan.fingerprint, source.confidence, source.confidence_by_predicate]
         bearing += [predicate.allowed for predicate in stated]
@@ -91,12 +95,15 @@ class Job:
             for column in subject.columns:
                 names[column.position] = column.name if names.get(column.position, column.name) == column.name else None
             names |= {column.position: None for column in subject.details}
-            names = {column.position: "" for column in subject.hints} | names
+            names = {column.position: "" for column in (subject.key, *subject.hints)} | names
+            names |= {} if len(names) > 1 else {-1: ""}  # so that picking the cells always gives a tuple
             predicates = [self.predicates[name] for name in dict.fromkeys(column.name for column in subject.columns)]
         else:
             names, predicates = dict.fromkeys(range(len(plan.headers))), list(self.predicates.values())
         if not remembered:
-            return Side(None, predicates, list(names), list(names.values()), in_order=False, may_skip=False)
+            return Side(
+                None, predicates, list(names), list(names.values()), plain=False, in_order=False, may_skip=False
+            )
 
         kind, prefix = (
             ("account", plan.mapping.account.prefix)
@@ -106,7 +113,10 @@ class Job:
         start = "".join(f"{part}:" for part in (kind, prefix) if part)
         # An export of people that names their accounts does not list every account.
         feed = open_feed(self.source, start, predicates, full=self.full and not index)
+        # An older export's claims may already be ended by what a newer one left out.
+        late = any(other.deliveries and other.deliveries[-1] >= self.observed_at for other in self.source.feeds.all())
+        plain = not (subject.details or late) and len(subject.columns) == len(predicates)
         delivered = feed.deliveries[-1] if feed.deliveries else None
         may_skip = not self.timed_by_delivery or feed.begun_at is None or self.observed_at >= feed.begun_at
         in_order = may_skip and not (self.timed_by_delivery and self.observed_at == delivered)
-        return Side(feed, predicates, list(names), list(names.values()), in_order, may_skip)
+        return Side(feed, predicates, list(names), list(names.values()), plain, in_order, may_skip)

@@ -34,6 +34,10 @@ _REPLACE = "DELETE FROM claims_feedrow WHERE feed_id = %s AND key_hash = ANY(%s:
 _SEEN = "UPDATE claims_feedrow SET last_seen = %s WHERE feed_id = %s AND key_hash = ANY(%s::bigint[])"
 
 
+# A key's hash, its subject, the digest, how many values the row has, and the predicates that it leaves blank.
+NewRow = tuple[int, int, bytes | None, int, list[int] | None]
+
+
 class Remembered(NamedTuple):
     key_hash: int
     digest: bytes | None
@@ -69,8 +73,8 @@ def rows_between(feed: Feed, low: int, high: int) -> dict[int, tuple]:
     return {row[0]: row for row in fetch(_ROWS, [feed.id, low, high])}
 
 
-def remember(feed: Feed, rows: list[tuple[int, int, bytes | None, int, list[int] | None]], *, known: list[int]) -> None:
-    """Store each key hash, subject id, digest, count of values and blank predicates. `known` may be there already."""
+def remember(feed: Feed, rows: list[NewRow], *, known: list[int]) -> None:
+    """`known` are the key hashes that may be there already."""
     if known:
         fetch(_REPLACE, [feed.id, known])
     if rows:

@@ -17,11 +17,25 @@ _TWICE = "Another row gives this id a different value here. Both values are kept
 class Subject:
     """What a file says of one subject."""
 
-    __slots__ = ("blank", "clean", "digest", "end", "first", "hints", "key", "key_hash", "rows", "side", "stated")
+    __slots__ = (
+        "blank",
+        "clean",
+        "digest",
+        "end",
+        "first",
+        "hints",
+        "key",
+        "key_hash",
+        "only",
+        "rows",
+        "side",
+        "stated",
+    )
 
-    def __init__(self, side: Side, rows: list[Entry], digest: bytes) -> None:
+    def __init__(self, side: Side, rows: list[Entry], digest: bytes | None) -> None:
         self.side, self.rows, self.digest = side, rows, digest
         self.key_hash, self.key = rows[0][:2]
+        self.only: Collection[str | None] | None = None  # the predicates that changed, where that is known
         self.first = self.end = 0  # where its statements lie in the batch
         self.stated = 0  # its values, changed or not
         self.blank: list[int] | None = None
@@ -35,9 +49,8 @@ class Reader:
         self.statements: list[Statement] = []
         self.entries: list[Entry | None] = []  # the row of each statement
 
-    def read(self, subject: Subject, only: Collection[str | None] | None) -> None:
-        """Add its statements, about `only` these predicates where the others are known to be unchanged."""
-        job, statements = self.job, self.statements
+    def read(self, subject: Subject) -> None:
+        job, statements, only = self.job, self.statements, subject.only
         subject.first = len(statements)
         said: set[str] = set()
         unread: set[str] = set()

@@ -21,7 +21,7 @@ from gate.database import fetch
 from gate.errors import Refused
 from gate.screen import admit_write, current_screen
 from imports.engine import memory
-from imports.engine.batch import Batch
+from imports.engine.batch import run_batch
 from imports.engine.endings import count_endings, too_many
 from imports.engine.job import Job
 from imports.engine.problems import screened, store_problems
@@ -201,7 +201,7 @@ def _objection(spool: Spool, batches: list[range], each: Mapper, *, attended: bo
 
 def _run_batch(spool: Spool, bins: range) -> Report:
     with without_collector():
-        return Batch(spool, bins).run()
+        return run_batch(spool, bins)
 
 
 def _store_batch(spool: Spool, bins: range) -> None:

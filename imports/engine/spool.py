@@ -15,13 +15,17 @@ from imports.tables import BadRow
 
 MAX_ROWS = 5_000_000
 BINS = 1024
-BIN_SHIFT = 53  # from a 63-bit key hash to its bin
+_BIN_SHIFT = 53  # from a 63-bit key hash to its bin
 _MAX_BIN_ROWS = 250_000
 _BUFFERED_CELLS = 400_000
 _BATCH_CELLS, _BATCH_BYTES = 20_000, 8_000_000
 
 # A key's hash, the key, which of the row's subjects it is, the row's number, and its cells (None for a bad row).
 Entry = tuple[int, str, int, int, tuple[str, ...] | None]
+
+
+def hash_range(bins: range) -> tuple[int, int]:
+    return bins.start << _BIN_SHIFT, (bins.stop << _BIN_SHIFT) - 1
 
 
 class Spool:
@@ -47,7 +51,7 @@ class Spool:
                 key = convert(cells[position])
                 if type(key) is str:
                     hashed = xxh3_64_intdigest(key.encode(), seed) >> 1  # claims.feeds.key_hash, without the call
-                    buffers[hashed >> BIN_SHIFT].append((hashed, key, side, number, cells))
+                    buffers[hashed >> _BIN_SHIFT].append((hashed, key, side, number, cells))
                 elif not side:
                     self._note_bad_key(number, cells, key)
             left -= 1
@@ -99,7 +103,7 @@ class Spool:
         self.unidentified |= not keys
         for key in keys[:1]:
             hashed = xxh3_64_intdigest(key.encode(), self.job.key_seed) >> 1
-            self._buffers[hashed >> BIN_SHIFT].append((hashed, key, 0, row.number, None))
+            self._buffers[hashed >> _BIN_SHIFT].append((hashed, key, 0, row.number, None))
         header = self.job.plan.table.header
         cells = {header[at] if at < len(header) else f"Column {at + 1}": cell for at, cell in enumerate(row.cells)}
         self.report.note(RowProblem(row.number, row.column, row.cause, key=keys[0] if keys else "", cells=cells))

@@ -1,0 +1,1 @@
+"""Django wants a models module in an app. Each peer defines its own model."""
