@@ -85,7 +85,9 @@ class ReadOut(Schema):
 
 
 class RetractIn(Reasoned):
-    seen_at: Time | None = Field(None, description="A known time. If the answer has changed since, the reply is 409")
+    seen_at: Time | None = Field(
+        default=None, description="A known time. If the answer has changed since, the reply is 409"
+    )
 
 
 class FactIn(RetractIn):
@@ -160,11 +162,8 @@ def unsuppress(request: ApiRequest, body: SuppressIn) -> Any:
 @router.post("/facts/correct", auth=_AGENT, response=DecisionOut)
 def correct(request: ApiRequest, body: CorrectIn) -> Any:
     """The record is wrong for a period: it was this value, or with null, nothing."""
-    period = {
-        "valid_from": named_instant(body.valid_from, "valid_from"),
-        "valid_to": named_instant(body.valid_to, "valid_to"),
-    }
-    return _reply(decisions.correct_period(**period, **_fact(request, body, may_be_nothing=True)))
+    start, end = named_instant(body.valid_from, "valid_from"), named_instant(body.valid_to, "valid_to")
+    return _reply(decisions.correct_period(valid_from=start, valid_to=end, **_fact(request, body, may_be_nothing=True)))
 
 
 @router.post("/facts/settle", auth=_AGENT, response=DecisionOut)

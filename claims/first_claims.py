@@ -23,11 +23,11 @@ from gate.database import copy_packed
 
 # Both tables' rows start with the columns that differ, so that those are packed once for the two.
 _VARYING = ("id", "subject_id", "value", "fact")
-_CLAIM = (*_VARYING, "predicate_id", "source_id", "confidence", "observed_at", "recorded_at")
-_CLAIM += ("submitted_by_id", "import_id", "record", "reason")
-_BELIEF = (*_VARYING, "predicate_id", "standing", "ending", "dated", "valid_from", "valid_to")
-_BELIEF += ("known_from", "known_to", "claims")
-assert len(_CLAIM) == len(_BELIEF)
+_CLAIM = [*_VARYING, "predicate_id", "source_id", "confidence", "observed_at", "recorded_at"]
+_CLAIM += ["submitted_by_id", "import_id", "record", "reason"]
+_BELIEF = [*_VARYING, "predicate_id", "standing", "ending", "dated", "valid_from", "valid_to"]
+_BELIEF += ["known_from", "known_to", "claims"]
+assert len(_CLAIM) == len(_BELIEF)  # each row starts with the number of its fields
 
 _ROW_START, _LENGTH = Struct("!hiqiqi").pack, Struct("!i").pack
 _ARRAY_OF_ONE_ID = pack("!iiiiiii", 32, 1, 0, 20, 1, 1, 8)  # its size; one dimension, no nulls, int8; from 1 to 1

@@ -160,7 +160,7 @@ class Reader:
         return next((column.header for column in columns if column.name == name), self.job.plan.mapping.value)
 
     def _flag_disagreements(self, subject: Subject, parts: list[tuple[Entry, Part]]) -> None:
-        facts: dict[tuple[object, ...], list[tuple[str, Entry]]] = {}
+        facts: dict[tuple[str, object, object], list[tuple[str, Entry]]] = {}
         for entry, part in parts:
             for name, value in part.cells:
                 if value and not self.job.predicates[name].many:
@@ -169,4 +169,4 @@ class Reader:
             if len({fact for fact, _ in given}) > 1:
                 subject.clean = False
                 for _, entry in given:
-                    self.note(entry, self.header_of(entry, str(name)), _TWICE, is_warning=True)
+                    self.note(entry, self.header_of(entry, name), _TWICE, is_warning=True)

@@ -89,7 +89,7 @@ def create_import(
     """Record an import of this file, or find the one that was cut short. `details` set its other fields."""
     try:
         with path.open("rb") as file:
-            checksum = file_digest(file, lambda: xxh3_128(seed=hash_seed())).hexdigest()  # type: ignore[arg-type,return-value]
+            checksum = file_digest(file, lambda: xxh3_128(seed=hash_seed())).hexdigest()
     except OSError as error:
         raise Refused(f"{name} cannot be opened: {error.strerror}.") from None
     same = {"source": source_named(source), "checksum": checksum, "mapping": write_mapping(mapping)}
