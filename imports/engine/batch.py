@@ -57,7 +57,7 @@ class Batch:
             recording.save()
             for compared in self.compared:
                 compared.remember(write, outcome, gone=[] if compared.index else self.missing)
-            store_clues(job, write, self.subjects, outcome)
+            store_clues(job.import_id, write, self.subjects, outcome)
             store_problems(job.import_id, write.screen, self.report.problems)
             counts, bins = self.report.counts, self.bins
             ImportBatch.objects.create(run_id=job.import_id, first_bin=bins.start, end_bin=bins.stop, counts=counts)

@@ -3,7 +3,7 @@
 from django.conf import settings
 from django.db import models
 
-from claims.models import Feed, Source, Subject
+from claims.models import Feed, Source
 
 
 class Import(models.Model):
@@ -57,17 +57,6 @@ class ImportProblem(models.Model):
     is_warning = models.BooleanField(default=False)  # the row was imported all the same
     key = models.TextField(blank=True)  # whom the row is about, where that could be read
     cells = models.JSONField(default=dict)  # header -> cell; empty where they name an erased or blocked person
-
-
-class Clue(models.Model):
-    """Something on a subject's row that may show it to be a subject that another source has brought."""
-
-    pk = models.CompositePrimaryKey("digest", "source_id", "subject_id")
-    digest = models.BigIntegerField()  # a keyed hash of the kind and the value
-    source = models.ForeignKey(Source, models.DO_NOTHING, related_name="+", db_constraint=False, db_index=False)
-    subject = models.ForeignKey(Subject, models.DO_NOTHING, related_name="+", db_constraint=False, db_index=False)
-    kind = models.TextField()  # key, email or domain
-    run_id = models.IntegerField()  # the import that first brought it
 
 
 class OwnerAlias(models.Model):
