@@ -1,3 +1,5 @@
+from allauth.account.models import EmailAddress
+from allauth.socialaccount.models import SocialAccount
 from django.contrib.sessions.backends.db import SessionStore
 from django.contrib.sessions.models import Session
 
@@ -25,6 +27,13 @@ def _tidy_sessions(target: Target, items: list[Item]) -> None:
 
 DECLARED = [
     OwnRecords(User, "A colleague's account", ["username", "name", "email"]),
+    OwnRecords(EmailAddress, "A colleague's sign-in address", ["email"]),
+    OwnRecords(SocialAccount, "A colleague's single sign-on identity", ["uid", "extra_data"]),
+    Impersonal("mfa_authenticator", "Encrypted secrets of colleagues' second factors."),
+    *(
+        Impersonal(table, "A part of allauth that is not used, so it stays empty.")
+        for table in ("account_emailconfirmation", "socialaccount_socialapp", "socialaccount_socialtoken")
+    ),
     OwnRecords(Installation, "The organisation's settings", ["organisation", "time_zone"]),
     Personal(Token, label="Labels of API tokens", redact=["label", "source"]),
     Personal(Notice, label="Notices to colleagues", delete_on_mention=["text", "url"]),

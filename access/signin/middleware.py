@@ -24,7 +24,9 @@ class RequireTwoFactorMiddleware(MiddlewareMixin):
             or getattr(request.resolver_match, "view_name", "") in _NEEDED_TO_SET_IT_UP
         ):
             return None
-        through_provider = any(record["method"] == "socialaccount" for record in get_authentication_records(request, request.user))
+        through_provider = any(
+            record["method"] == "socialaccount" for record in get_authentication_records(request, request.user)
+        )
         if through_provider or is_mfa_enabled(request.user):
             return None
         return HttpResponse(status=401) if "HX-Request" in request.headers else redirect("mfa_activate_totp")
