@@ -1,0 +1,17 @@
+"""Gives the audit log, which holds only ids, the names and pages of the subjects that may be shown."""
+
+from collections.abc import Collection
+
+from django.urls import reverse
+
+from access.log import SubjectLink
+from claims.reading import names_of
+from gate.errors import Unavailable
+
+
+def links_to_records(subject_ids: Collection[int]) -> dict[int, SubjectLink]:
+    try:
+        names = names_of(subject_ids)
+    except Unavailable:  # The log is most needed when something is wrong, and it reads without names.
+        return {}
+    return {pk: SubjectLink(name, reverse("handoff:subject", args=[pk])) for pk, name in names.items()}
