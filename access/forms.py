@@ -64,6 +64,10 @@ class FirstAdminForm(LocalityForm, NamesForm):
 
     field_order = ["name", "username", "email", "password"]
 
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.fields["time_zone"].widget.attrs["data-guess-zone"] = not self.is_bound
+
 
 class UserForm(NamesForm):
     roles = forms.MultipleChoiceField(

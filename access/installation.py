@@ -36,4 +36,4 @@ def change_installation(*, by: User | None, **settings: object) -> None:
     for name, value in settings.items():
         setattr(current, name, value)
     current.save(update_fields=list(settings))
-    audit("installation.changed", by=by, **dict.fromkeys(settings, True))  # type: ignore[arg-type]
+    audit("installation.changed", by=by, **dict.fromkeys(settings, True))

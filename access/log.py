@@ -36,6 +36,8 @@ class SubjectLink(NamedTuple):
 
 # A higher layer adds a function that names the subjects that may be shown now. The rest appear by number.
 subject_namers: list[Callable[[Collection[int]], Mapping[int, SubjectLink]]] = []
+# And, by the name of a detail, a function that labels its ids.
+detail_labellers: dict[str, Callable[[Collection[int]], Mapping[int, str]]] = {}
 
 
 @dataclass(frozen=True)
@@ -74,10 +76,15 @@ def lines_of(page: Sequence[AuditEntry]) -> list[Line]:
     users = User.objects.in_bulk({id for entry in page for id in (entry.by_id, entry.ids.get("user")) if id})
     subject_ids = {entry.subject_id for entry in page if entry.subject_id}
     subjects = {id: link for namer in subject_namers if subject_ids for id, link in namer(subject_ids).items()}
+    labels = {
+        name: label(ids)
+        for name, label in detail_labellers.items()
+        if (ids := {entry.ids[name] for entry in page if name in entry.ids})
+    }
     lines = []
     for entry in page:
         actor, deed = wording_of(entry, users)
-        lines.append(Line(entry, actor, deed, subjects.get(entry.subject_id or 0), details_of(entry)))
+        lines.append(Line(entry, actor, deed, subjects.get(entry.subject_id or 0), details_of(entry, labels)))
     return lines
 
 

@@ -56,13 +56,16 @@ def wording_of(entry: AuditEntry, users: Mapping[int, User]) -> tuple[str, str]:
     return str(users.get(entry.by_id or 0, nobody)), deed
 
 
-def details_of(entry: AuditEntry) -> list[str]:
+def details_of(entry: AuditEntry, labels: Mapping[str, Mapping[int, str]]) -> list[str]:
     details = []
     for name, value in entry.ids.items():
         if name == "user" or not value:
             continue
         label = _plain(name.removesuffix("_id"))
-        details.append(label if value is True else f"{label} {_shown(value)}")
+        if known := labels.get(name, {}).get(value):
+            details.insert(0, known)
+        else:
+            details.append(label if value is True else f"{label} {_shown(value)}")
     return details
 
 

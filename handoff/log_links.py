@@ -5,6 +5,7 @@ from collections.abc import Collection
 from django.urls import reverse
 
 from access.log import SubjectLink
+from claims.models import Predicate
 from claims.reading import names_of
 from gate.errors import Unavailable
 
@@ -15,3 +16,7 @@ def links_to_records(subject_ids: Collection[int]) -> dict[int, SubjectLink]:
     except Unavailable:  # The log is most needed when something is wrong, and it reads without names.
         return {}
     return {pk: SubjectLink(name, reverse("handoff:subject", args=[pk])) for pk, name in names.items()}
+
+
+def field_labels(predicate_ids: Collection[int]) -> dict[int, str]:
+    return dict(Predicate.objects.filter(pk__in=predicate_ids).values_list("pk", "label"))

@@ -81,6 +81,11 @@ for (const name of ["htmx:load", "htmx:pushedIntoHistory", "htmx:replacedInHisto
   on(name, () => sessionStorage.removeItem("htmx-current-path-for-history"));
 }
 
+// A first guess at the installation's time zone is the browser's own.
+const zoneField = document.querySelector("select[data-guess-zone]");
+const ownZone = zoneField && Intl.DateTimeFormat().resolvedOptions().timeZone;
+if (zoneField?.value === "UTC" && zoneField.querySelector(`option[value="${ownZone}"]`)) zoneField.value = ownZone;
+
 // What scrolls sideways must be reachable by keyboard.
 on("htmx:load", () => {
   for (const box of document.querySelectorAll(".table-scroll, pre")) {

@@ -21,6 +21,12 @@ class ChangePasswordForm(allauth_forms.ChangePasswordForm):
             field.widget.attrs.pop("placeholder", None)
 
 
+class ConfirmForm(allauth_forms.ReauthenticateForm):
+    password = forms.CharField(
+        strip=False, widget=forms.PasswordInput({"autocomplete": "current-password", "autofocus": True})
+    )
+
+
 class ForgottenPasswordForm(forms.Form):
     email = forms.EmailField(label="E-mail address", max_length=254)
 

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from access.models import Notice
 from access.notices import mail_notice, notify, tidy_notices
+from tests.support.waiting import wait_for
 
 TEXT = "A handoff waits for you."
 
@@ -50,3 +51,18 @@ def test_mail_that_has_failed_for_days_is_given_up(agent, settings):
     notify(agent, TEXT, "/handoffs/3/")
     Notice.objects.update(created_at=timezone.now() - timedelta(days=3))
     assert tidy_notices() == []
+
+
+@pytest.fixture
+def mail_folder(settings, monkeypatch, tmp_path):
+    """A worker that starts after this writes its mail to files."""
+    settings.EMAIL_CONFIGURED = True
+    monkeypatch.setenv("EMAIL_URL", f"filemail:///{tmp_path}")
+    return tmp_path
+
+
+def test_a_worker_sends_the_mail(mail_folder, worker, agent):
+    notify(agent, TEXT, "/handoffs/3/")
+    wait_for(lambda: not Notice.objects.get().awaits_mail)
+    [mail] = mail_folder.iterdir()
+    assert f"To: {agent.email}" in mail.read_text()

@@ -3,6 +3,7 @@ from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
 from access.audit import audit
+from access.first_admin import first_admin_path
 from access.notices import notify
 from access.tokens import create_token
 from tests.access.steps import PASSWORD, with_password
@@ -69,3 +70,20 @@ def test_htmx_leaves_nothing_in_the_browsers_storage(browse, admin):
     page.evaluate("htmx.ajax('GET', '/settings/users/?q=Adaeze', {target: 'main', select: 'main > *', push: 'true'})")
     page.wait_for_url("**q=Adaeze")
     assert page.evaluate("JSON.stringify([localStorage, sessionStorage])") == "[{},{}]"
+
+
+def test_slash_goes_to_search_except_while_typing(browse, admin):
+    page = browse(admin, "/settings/tokens/")
+    page.get_by_label("What is it for?").press_sequentially("in/out")
+    expect(page.get_by_label("What is it for?")).to_have_value("in/out")
+    page.get_by_role("heading", level=1).click()
+    page.keyboard.press("/")
+    page.keyboard.type("acme\n")
+    page.wait_for_url("**?q=acme")
+
+
+def test_the_first_admin_is_offered_the_browsers_time_zone(live_server, browser):
+    with browser.new_context(timezone_id="Europe/Lisbon") as context:
+        page = context.new_page()
+        page.goto(live_server.url + first_admin_path())
+        expect(page.get_by_label("Time zone")).to_have_value("Europe/Lisbon")
