@@ -104,7 +104,11 @@ SESSION_COOKIE_AGE = env.int("CLAIMBOOK_SESSION_HOURS", default=12) * 3600
 
 ACCOUNT_ADAPTER = "access.signin.adapters.AccountAdapter"
 ACCOUNT_EMAIL_VERIFICATION = "none"  # Only admins set addresses.
-ACCOUNT_FORMS = {"login": "access.signin.forms.LoginForm", "change_password": "access.signin.forms.ChangePasswordForm"}
+ACCOUNT_FORMS = {
+    "login": "access.signin.forms.LoginForm",
+    "change_password": "access.signin.forms.ChangePasswordForm",
+    "reauthenticate": "access.signin.forms.ConfirmForm",
+}
 ACCOUNT_LOGIN_METHODS = {"username", "email"}
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_SIGNUP_ENABLED = False
