@@ -6,7 +6,9 @@ from urllib.parse import urlencode
 from django.http import HttpRequest
 from django.utils import timezone
 
+from claims.models import Subject
 from claims.reading import Moment
+from claims.resolution import ALWAYS
 from claims.times import named_instant
 from ui.dates import day
 
@@ -25,8 +27,9 @@ def instant_in(request: HttpRequest, name: str, label: str) -> datetime | None:
     return named_instant(f"{date} {clock}".strip() or None, label)
 
 
-def true_at(moment: Moment) -> datetime:
-    return moment.at or moment.known_at or timezone.now()
+def true_at(moment: Moment, subject: Subject | None = None) -> datetime:
+    """With a subject, now is no earlier than its last write, even if this host's clock lags the database's."""
+    return moment.at or moment.known_at or max(timezone.now(), subject.stamped_at if subject else ALWAYS)
 
 
 def moment_query(moment: Moment, **more: object) -> str:

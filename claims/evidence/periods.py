@@ -5,8 +5,10 @@ from datetime import datetime
 from typing import NamedTuple
 
 from claims.keys import reference_to
-from claims.reading import FACT_COLUMNS, HOLDING, KNOWN, VALID, Fact, Moment, _shown
+from claims.reading import FACT_COLUMNS, HOLDING, KNOWN, NOW, VALID, Fact, Moment, _shown, through_gate
 from claims.resolution.types import ALWAYS, FOREVER, Standing
+from gate.database import fetch
+from gate.screen import current_screen
 
 
 class Bounds(NamedTuple):
@@ -41,6 +43,20 @@ _REFERRING = f"""
     WHERE starts_with(belief.fact, 'REF:') AND belief.fact = %(reference)s::text
       AND belief.standing <= {Standing.CONTESTED} AND {KNOWN} AND {VALID}
     LIMIT %(most)s::int OFFSET %(skip)s::int
+"""
+_REPLACED = f"""
+    SELECT {FACT_COLUMNS} FROM claims_belief belief
+    WHERE belief.subject_id = %(subject)s::bigint AND belief.predicate_id = %(predicate)s::smallint
+      AND belief.known_to >= %(since)s::timestamptz AND {{condition}} LIMIT %(most)s::int
+"""
+_CLOSED = f"belief.known_to < '{FOREVER.isoformat()}' AND belief.known_from < %(since)s::timestamptz"
+_ADDED = f"belief.known_to = '{FOREVER.isoformat()}' AND belief.known_from >= %(since)s::timestamptz"
+_REVISIONS = f"""
+    SELECT belief.known_to, {FACT_COLUMNS} FROM claims_belief belief
+    WHERE belief.subject_id = %(subject)s::bigint AND belief.predicate_id = %(predicate)s::smallint
+      AND belief.known_to {{is_open}} '{FOREVER.isoformat()}'
+      AND (%(fact)s::text IS NULL OR belief.fact = %(fact)s::text)
+    ORDER BY belief.known_to DESC, belief.valid_to DESC LIMIT %(most)s::int
 """
 
 
@@ -79,3 +95,19 @@ def periods_within(
 def references_to(subject_id: int, moment: Moment, *, most: int, skip: int = 0) -> list[Fact]:
     """A stretch of the other records' facts whose value is this one."""
     return _shown(_REFERRING, moment, reference=reference_to(subject_id), most=most, skip=skip)
+
+
+def rewritten_since(subject_id: int, predicate_id: int, since: datetime, *, most: int) -> tuple[list[Fact], list[Fact]]:
+    """The beliefs that writes from that known time on have closed, and those that they added. It waits for no one."""
+    params = {"subject": subject_id, "predicate": predicate_id, "since": since, "most": most}
+    closed, added = (_shown(_REPLACED.format(condition=which), NOW, **params) for which in (_CLOSED, _ADDED))
+    return closed, added
+
+
+def revisions(
+    subject_id: int, predicate_id: int, fact: str | None, *, still_believed: bool, most: int
+) -> list[tuple[Fact, datetime]]:
+    """The latest of a field's open beliefs, or of its closed ones, each with the time until which it was known."""
+    screen, params = current_screen(), {"subject": subject_id, "predicate": predicate_id, "fact": fact, "most": most}
+    rows = fetch(_REVISIONS.format(is_open="=" if still_believed else "<"), params)
+    return [(shown, row[0]) for row in rows for shown in through_gate(screen, [Fact._make(row[1:])])]

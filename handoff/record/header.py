@@ -32,7 +32,7 @@ class Header(NamedTuple):
 
 def read_header(subject: Subject, moment: Moment) -> Header:
     wanted = _SUMMARY[subject.kind]
-    bounds = Bounds.holding(true_at(moment))
+    bounds = Bounds.holding(true_at(moment, subject))
     facts = periods_within(subject.id, moment.known_at, bounds, most=_MOST_VALUES, predicates=wanted)
     return header_from(subject, facts, Labels(Predicate.objects.in_bulk(list(wanted)), moment, facts, [subject.id]))
 

@@ -20,10 +20,10 @@ def record_header(context: RequestContext) -> Header:
 
 
 @register.simple_tag(takes_context=True)
-def record_url(context: RequestContext, route: str) -> str:
+def record_url(context: RequestContext, route: str, *more: int) -> str:
     """The path of a page about this record; empty if there is no such page, or it is closed to the user."""
     try:
-        path = reverse(route, args=[context["subject"].id])
+        path = reverse(route, args=[context["subject"].id, *more])
     except NoReverseMatch:
         return ""
     return path if resolve(path).func.policy.admits(context.request.user) else ""  # type: ignore[attr-defined]

@@ -1,0 +1,96 @@
+"""Lanes of bars as SVG. Lengths are percentages, so a picture fits any width and its text keeps its size."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from html import escape
+from typing import NamedTuple
+
+from django.utils.safestring import SafeString
+
+from claims.reading import Fact
+from claims.resolution import FOREVER, Standing
+from handoff.record.labels import Labels
+from handoff.timeline.axis import Axis, Tick
+from handoff.timeline.packing import Block, Packed
+from ui.dates import day
+
+_ROW, _BAR, _PADDING = 26, 22, 6
+_THINNEST = 0.3
+_LONGEST_LABEL = 160
+_SAID = {Standing.CONTESTED: ", contested", Standing.OUTRANKED: ", outranked", Standing.SUPPRESSED: ", kept down"}
+
+
+class Lane(NamedTuple):
+    label: str
+    href: str
+    svg: SafeString
+    value: str = ""  # at the cursor
+    contested: bool = False
+    current: bool = False
+    note: str = ""
+
+
+@dataclass
+class Picture:
+    ticks: list[tuple[Tick, str]]  # each with the address that puts the cursor there
+    cursor: float | None
+    lanes: list[Lane]
+    heading: str
+    note: str = ""
+
+
+@dataclass
+class Pen:
+    axis: Axis
+    cursor: datetime
+    labels: Labels
+    zoom_to: Callable[[datetime, datetime], str]
+
+    def __post_init__(self) -> None:
+        self.ticks = self.axis.ticks()
+        self.cursor_x = round(self.axis.x(self.cursor), 2) if self.axis.holds(self.cursor) else None
+        self._grid = "".join(_line("grid", tick.x) for tick in self.ticks)
+
+    def lane(self, packed: Packed, why: Callable[[Fact], str], unread_until: datetime | None = None) -> SafeString:
+        """`unread_until` marks the stretch before the earliest period that was read."""
+        height = max(len(packed.rows), 1) * _ROW + 2 * _PADDING - (_ROW - _BAR)
+        cursor = "" if self.cursor_x is None else _line("cursor", self.cursor_x)
+        bars = "".join(self._bars(packed, why, unread_until))
+        return SafeString(f'<svg width="100%" height="{height}">{self._grid}{bars}{cursor}</svg>')
+
+    def _bars(self, packed: Packed, why: Callable[[Fact], str], unread_until: datetime | None) -> Iterator[str]:
+        if unread_until and unread_until > self.axis.start:
+            span = (self.axis.start, unread_until)
+            yield self._bar(0, *span, "unread", "earlier periods", "Earlier periods: open to see", self.zoom_to(*span))
+        for number, row in enumerate(packed.rows):
+            for block in row:
+                yield self._period(number, block[0], why(block[0])) if len(block) == 1 else self._block(number, block)
+
+    def _period(self, row: int, fact: Fact, href: str) -> str:
+        text, standing = self.labels.text(fact)[:_LONGEST_LABEL], Standing(fact.standing)
+        until = f" until {day(fact.valid_to)}" if fact.valid_to < FOREVER else ""
+        title = (
+            f"{text}{_SAID.get(standing, '')}, {'from' if fact.dated else 'first seen'} {day(fact.valid_from)}{until}"
+        )
+        return self._bar(row, fact.valid_from, fact.valid_to, standing.name.lower(), text, title, href)
+
+    def _block(self, row: int, block: Block) -> str:
+        start, end, text = block[0].valid_from, block[-1].valid_to, f"{len(block):,} periods"
+        unsure = any(fact.standing == Standing.CONTESTED for fact in block)
+        title = f"{text}{', some contested' if unsure else ''}, {day(start)} to {day(end)}: open to zoom in"
+        return self._bar(row, start, end, "many contested" if unsure else "many", text, title, self.zoom_to(start, end))
+
+    def _bar(self, row: int, start: datetime, end: datetime, style: str, text: str, title: str, href: str) -> str:
+        x = self.axis.x(start)
+        width = max(self.axis.x(end) - x, _THINNEST)
+        # An inner svg clips the label to its bar.
+        return (
+            f'<a class="bar {style}" href="{escape(href)}"><title>{escape(title)}</title>'
+            f'<svg x="{x:.2f}%" y="{_PADDING + row * _ROW}" width="{width:.2f}%" height="{_BAR}">'
+            f'<rect width="100%" height="100%" rx="4"/><text x="7" y="15">{escape(text)}</text></svg></a>'
+        )
+
+
+def _line(style: str, x: float) -> str:
+    return f'<line class="{style}" x1="{x:.2f}%" x2="{x:.2f}%" y2="100%"/>'
