@@ -6,5 +6,6 @@ urlpatterns = [
     path("api/v1/", api.urls),
     path("", include("access.urls")),
     path("", include("access.signin.urls")),
+    path("", include("claims.urls")),
     path("", include("handoff.urls")),
 ]

@@ -58,6 +58,7 @@ class Predicate(models.Model):
     many = models.BooleanField(default=False)
     applies_to = models.TextField(blank=True, default="")  # the kind of subject whose forms offer it; blank for both
     epsilon = models.SmallIntegerField(default=DEFAULT_EPSILON)
+    epsilon_pending = models.BooleanField(db_default=False)  # it has changed, and older slots are still to follow
     allowed = models.JSONField(default=dict, blank=True)  # allowed value -> its aliases; empty allows any
     stale_after = models.DurationField(null=True, blank=True)
 

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Callable
+from typing import Any
 
 from django.db import transaction
 
@@ -13,6 +14,7 @@ from claims.built_in import label_for
 from claims.models import Predicate
 from claims.values import RawValue, Value, ValueType, parse_value
 from gate.errors import Conflict, Refused
+from gate.queueing import queue_task
 
 MAX_PREDICATES = 2_000
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,62}")
@@ -51,14 +53,29 @@ def create_predicate(*, name: str, type: str, many: bool = False, label: str = "
     return predicate
 
 
+@transaction.atomic
+def change_predicate(*, predicate_id: int, by: User, **settings: Any) -> None:
+    """A new epsilon reaches existing slots in the background, as a write like any other."""
+    predicate = Predicate.objects.select_for_update().get(id=predicate_id)
+    predicate.epsilon_pending |= settings.get("epsilon", predicate.epsilon) != predicate.epsilon
+    for name, value in settings.items():
+        setattr(predicate, name, value)
+    allowed_only(predicate)  # refuses a list that cannot be read
+    predicate.save()
+    if predicate.epsilon_pending:
+        queue_task("claims.tasks.apply_margins")
+    audit("predicate.changed", by=by, predicate_id=predicate.id, epsilon=predicate.epsilon)
+
+
 def allowed_only(predicate: Predicate) -> Callable[[Value], Value]:
     """Return a function that turns an alias into its allowed value, and refuses any value that is not listed."""
     kind = ValueType(predicate.type)
-    spellings = {
-        parse_value(kind, spelling).fact: parse_value(kind, allowed)
-        for allowed, aliases in predicate.allowed.items()
-        for spelling in (*aliases, allowed)
-    }
+    spellings: dict[str, Value] = {}
+    for allowed, aliases in predicate.allowed.items():
+        meant = parse_value(kind, allowed)
+        for spelling in (allowed, *aliases):
+            if spellings.setdefault(parse_value(kind, spelling).fact, meant) != meant:
+                raise Refused(f"{spelling!r} stands for two of the allowed values.")
 
     def choose(value: Value) -> Value:
         if not spellings:

@@ -1,5 +1,9 @@
 """Sources, and how far each is trusted."""
 
+from django.db import transaction
+
+from access.audit import audit
+from access.models import User
 from claims.models import Predicate, Source
 from claims.resolution.types import CERTAIN, DEFAULT_CONFIDENCE
 from gate.errors import Refused
@@ -27,3 +31,10 @@ def whole_confidence(share: float) -> int:
     if not 0 <= share <= 1:
         raise Refused(f"A confidence lies between 0 and 1, not {share}.")
     return round(share * CERTAIN)
+
+
+@transaction.atomic
+def change_confidence(*, source: Source, confidence: int | None, by_predicate: dict[str, int], by: User) -> None:
+    """Claims keep the confidence they were made with; a repeat with a higher one raises its run's."""
+    Source.objects.filter(id=source.id).update(confidence=confidence, confidence_by_predicate=by_predicate)
+    audit("source.changed", by=by, source=source.id, confidence=confidence)
