@@ -6,6 +6,7 @@ broker_url = settings.CELERY_BROKER_URL
 broker_connection_retry_on_startup = True
 broker_connection_max_retries = None
 beat_schedule = settings.CELERY_BEAT_SCHEDULE
+include = ["imports.matching.tasks"]
 timezone = "UTC"
 
 accept_content = ["json"]

@@ -166,6 +166,8 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "drop ended sessions": {"task": "access.tasks.drop_ended_sessions", "schedule": 3600},
     "embed waiting passages": {"task": "knowledge.tasks.embed", "schedule": 300},
     "expire conversations": {"task": "knowledge.tasks.expire_conversations", "schedule": 3600},
+    "apply new margins": {"task": "claims.tasks.apply_margins", "schedule": 300},
+    "suggest duplicates": {"task": "imports.matching.tasks.suggest", "schedule": 180, "options": {"expires": 180}},
     "erasure sweep": {"task": "erasure.tasks.sweep", "schedule": 5, "options": {"expires": 60}},
     "audit anchor": {"task": "erasure.tasks.anchor_audit_log", "schedule": 300},
     "index for search": {"task": "handoff.tasks.index_for_search", "schedule": 10, "options": {"expires": 10}},

@@ -19,75 +19,91 @@ from gate.database import fetch
 from gate.errors import Conflict, NotFound, Refused
 
 _SAID_OF = """
-    SELECT predicate_id FROM claims_claim WHERE subject_id = ANY(%(ids)s::bigint[])
-    UNION SELECT predicate_id FROM claims_decision WHERE subject_id = ANY(%(ids)s::bigint[])
+    SELECT subject_id, predicate_id FROM claims_claim WHERE subject_id = ANY(%(ids)s::bigint[])
+    UNION SELECT subject_id, predicate_id FROM claims_decision WHERE subject_id = ANY(%(ids)s::bigint[])
 """
 # Closed beliefs count too: a reference that no longer holds may still close others.
 _REFERRING = """
     SELECT DISTINCT subject_id, predicate_id FROM claims_belief
     WHERE starts_with(fact, 'REF:') AND fact = ANY(%s::text[])
 """
+_MOVE = """
+    UPDATE claims_subject SET merged_into_id = nullif(moved.head, id), ever_merged = true, stamped_at = %s
+    FROM unnest(%s::bigint[], %s::bigint[]) moved (subject, head) WHERE id = moved.subject
+"""
 
 
 def merge_subjects(*, duplicate_id: int, into_id: int, by: User | None) -> datetime:
     """Merge the first, with any keys merged into it, into the second. Returns the known time."""
     with open_write() as write:
-        referring = _hold(write, [duplicate_id, into_id])
-        duplicate, head = (write.by_id[write.by_id[subject_id].head] for subject_id in (duplicate_id, into_id))
-        if duplicate.id == head.id:
+        if not merge_pairs(write, [(duplicate_id, into_id)], by=by):
             raise Refused("A record cannot be merged with itself.")
-        if kind_of(duplicate.key) != kind_of(head.key):
-            raise Refused("An account and a person cannot be merged.")
-        Belief.objects.filter(subject_id=duplicate.id, known_to=FOREVER).update(known_to=write.known_at)
-        moved = write.group(duplicate.id)
-        regroup(write, moved, head.id, by=by)
-        _resolve(write, moved, [head.id], referring)
-        audit("subject.merged", by=by, subject_id=head.id, duplicate=duplicate.id)
+        audit("subject.merged", by=by, subject_id=write.by_id[into_id].head, duplicate=duplicate_id)
     return write.known_at
+
+
+def merge_pairs(write: Write, pairs: Collection[tuple[int, int]], *, by: User | None) -> list[tuple[int, int]]:
+    """Merge each first into its second. Returns the heads that were merged, without pairs that were already one."""
+    referring = _hold(write, {subject_id for pair in pairs for subject_id in pair})
+    into: dict[int, int] = {}
+
+    def head_of(subject_id: int) -> int:
+        head = write.by_id[subject_id].head
+        while head in into:
+            head = into[head]
+        return head
+
+    for duplicate, head in ((head_of(first), head_of(second)) for first, second in pairs):
+        if kind_of(write.by_id[duplicate].key) != kind_of(write.by_id[head].key):
+            raise Refused("An account and a person cannot be merged.")
+        if duplicate != head:
+            into[duplicate] = head
+    Belief.objects.filter(subject_id__in=into, known_to=FOREVER).update(known_to=write.known_at)
+    _move(write, {key: head_of(duplicate) for duplicate in into for key in write.group(duplicate)}, referring, by=by)
+    return list(into.items())
 
 
 def unmerge_subject(*, member_id: int, by: User | None) -> datetime:
     """Give a merged key its own record again, with the keys that it brought along. Returns the known time."""
     with open_write() as write:
-        referring = _hold(write, [member_id])
+        referring = _hold(write, {member_id})
         head = write.by_id[member_id].head
         if head == member_id:
             raise Conflict("That record is not merged into another.")
         joined_at = Membership.objects.get(member_id=member_id, known_to=FOREVER).known_from
         brought = Membership.objects.filter(head_id=member_id, known_to=joined_at, member_id__in=write.group(head))
-        moved = [member_id, *brought.values_list("member_id", flat=True)]
-        regroup(write, moved, member_id, by=by)
-        _resolve(write, moved, [head, member_id], referring)
+        _move(
+            write, dict.fromkeys([member_id, *brought.values_list("member_id", flat=True)], member_id), referring, by=by
+        )
         audit("subject.unmerged", by=by, subject_id=head, duplicate=member_id)
     return write.known_at
 
 
-def regroup(write: Write, moved: Collection[int], head: int, *, by: User | None) -> None:
-    """Put these keys under a head, without touching beliefs. The write must hold them all."""
-    members = [subject_id for subject_id in moved if subject_id != head]
-    Membership.objects.filter(member_id__in=moved, known_to=FOREVER).update(known_to=write.known_at)
-    Membership.objects.bulk_create(
-        Membership(member_id=member, head_id=head, known_from=write.known_at, user=by) for member in members
-    )
-    Subject.objects.filter(id__in=members).update(merged_into_id=head, ever_merged=True, stamped_at=write.known_at)
-    Subject.objects.filter(id=head).update(merged_into_id=None, ever_merged=True, stamped_at=write.known_at)
-    write.reload([head, *members])
-
-
-def _hold(write: Write, subject_ids: list[int]) -> list[tuple[int, int]]:
+def _hold(write: Write, subject_ids: set[int]) -> list[tuple[int, int]]:
     """Lock the subjects and those that refer to them, whose answers a merge can change. Returns the latter's slots."""
     found = dict(Subject.objects.filter(id__in=subject_ids).values_list("id", "merged_into_id"))
-    if found.keys() != set(subject_ids) or write.screen.subjects.intersection(found):
+    if found.keys() != subject_ids or write.screen.subjects.intersection(found):
         raise NotFound(NO_SUCH_SUBJECT)
     named = [reference_to(subject_id) for subject_id in {*found, *found.values()} if subject_id]
-    write.lock(ids={*subject_ids, *(row[0] for row in fetch(_REFERRING, [named]))})
-    referring = fetch(_REFERRING, [named])
+    write.lock(ids={*subject_ids, *(row[0] for row in fetch(_REFERRING, [named], prepare=False))})
+    referring = fetch(_REFERRING, [named], prepare=False)
     if any(subject_id not in write.by_id for subject_id, _ in referring):
         raise Conflict("Another change to this record has just arrived. Try again.")
     return referring
 
 
-def _resolve(write: Write, moved: list[int], heads: list[int], referring: list[tuple[int, int]]) -> None:
-    slots = {(head, row[0]) for row in fetch(_SAID_OF, {"ids": moved}) for head in heads}
-    slots |= {(write.by_id[subject_id].head, predicate_id) for subject_id, predicate_id in referring}
-    resolve_again(write, [(head, predicate_id, None) for head, predicate_id in slots])
+def _move(write: Write, heads: dict[int, int], referring: list[tuple[int, int]], *, by: User | None) -> None:
+    """Put each key under its new head, and resolve again whatever that can change."""
+    left = {key: write.by_id[key].head for key in heads}
+    Membership.objects.filter(member_id__in=heads, known_to=FOREVER).update(known_to=write.known_at)
+    Membership.objects.bulk_create(
+        Membership(member_id=key, head_id=head, known_from=write.known_at, user=by)
+        for key, head in heads.items()
+        if key != head
+    )
+    changed = heads | {head: head for head in heads.values()}
+    fetch(_MOVE, [write.known_at, list(changed), list(changed.values())], prepare=False)
+    write.reload(list(changed))
+    said = fetch(_SAID_OF, {"ids": list(heads)}, prepare=False)
+    places = [*said, *((left[key], predicate_id) for key, predicate_id in said), *referring]
+    resolve_again(write, {(write.by_id[key].head, predicate_id, None) for key, predicate_id in places})

@@ -9,7 +9,17 @@ MAX_LISTED_PROBLEMS = 10_000
 # rows = rows_read + rows_refused + rows_skipped + rows_filtered. `added` includes the claims that `ended` a value.
 ROW_COUNTS = ("rows", "rows_read", "rows_refused", "rows_skipped", "rows_filtered")
 CLAIM_COUNTS = ("added", "confirmed", "suppressed", "tombstoned")
-COUNTS = (*ROW_COUNTS, *CLAIM_COUNTS, "ended", "changed", "contested", "subjects_added", "problems", "warnings")
+COUNTS = (
+    *ROW_COUNTS,
+    *CLAIM_COUNTS,
+    "ended",
+    "changed",
+    "contested",
+    "subjects_added",
+    "subjects_matched",
+    "problems",
+    "warnings",
+)
 
 
 class RowProblem(NamedTuple):

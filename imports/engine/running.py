@@ -29,6 +29,7 @@ from imports.engine.report import CLAIM_COUNTS, COUNTS, Report
 from imports.engine.spool import Spool
 from imports.engine.workers import Mapper, without_collector, workers
 from imports.mapping import Mapping, read_mapping, write_mapping
+from imports.matching.landing import land
 from imports.models import Import
 
 OnProgress = Callable[[float], None]
@@ -160,6 +161,7 @@ def _deliver(run: Import, path: Path, processes: int, on_progress: OnProgress) -
                 memory.begin_delivery(feed, run.observed_at)
             for done, _ in enumerate(each(_store_batch, batches), 1):
                 progress(_READING + (1 - _READING) * done / len(batches))
+    spool.report.counts["subjects_matched"] = land(run)
     with transaction.atomic():
         store_problems(run.id, admit_write(), spool.report.problems)
         for feed in feeds if job.timed_by_delivery else ():

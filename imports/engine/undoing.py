@@ -6,7 +6,8 @@ from claims.models import Claim, Feed, FeedRow
 from claims.retraction import retract_imported
 from gate.errors import Conflict
 from imports.engine.running import source_held
-from imports.models import Clue, Import
+from imports.matching.landing import part_again
+from imports.models import Import
 
 _SUBJECTS_A_BATCH = 500
 _UNDOABLE = (Import.State.DONE, Import.State.FAILED, Import.State.UNDOING)
@@ -20,7 +21,7 @@ def undo_import(run: Import, *, by: User | None) -> None:
         subjects = sorted(Claim.objects.filter(import_id=run.id).values_list("subject_id", flat=True).distinct())
         for start in range(0, len(subjects), _SUBJECTS_A_BATCH):
             retract_imported(import_id=run.id, subject_ids=subjects[start : start + _SUBJECTS_A_BATCH], by=by)
-        Clue.objects.filter(run_id=run.id).delete()
+        part_again(run)
         _forget_delivery(run)
         Import.objects.filter(id=run.id).update(state=Import.State.UNDONE)
         audit("import.undone", by=by, run=run.id)

@@ -1,0 +1,1 @@
+"""One customer, many systems: merges what is surely the same after an import, and suggests the rest."""
