@@ -62,6 +62,11 @@ class Request(models.Model):
     filed_at = models.DateTimeField(default=timezone.now)
     filed_by = _user()
 
+    extended_at = models.DateTimeField(null=True)
+    extension_reason = models.TextField(blank=True)
+    reminded = models.TextField(blank=True)  # the occasion of the latest reminder
+    replied_at = models.DateTimeField(null=True)  # when the person was told the outcome
+
     identity_check = models.TextField(blank=True)
     approved_at = models.DateTimeField(null=True)
     approved_by = _user()
@@ -143,3 +148,15 @@ class Check(models.Model):
 class Receipt(models.Model):
     request = models.OneToOneField(Request, models.PROTECT, primary_key=True, related_name="receipt")
     document = models.JSONField()  # signed; see erasure.receipts
+
+
+class Recipient(models.Model):
+    """Someone who has a copy of the data and is to be told of the request."""
+
+    request = models.ForeignKey(Request, models.CASCADE, related_name="recipients")
+    name = models.TextField()
+    notified_at = models.DateTimeField(null=True)
+    notified_by = _user()
+
+    class Meta:
+        ordering = ["id"]

@@ -1,9 +1,10 @@
 from django.db.models import Q
 
-from erasure.models import PERSON, RESTRICTION, Check, Receipt, Request
+from erasure.models import PERSON, RESTRICTION, Check, Receipt, Recipient, Request
 from gate.personal_data import Custom, Item, OwnRecords, Personal, Target
 
 _FORM = ("name", "email", "phone", "reason")
+_NOTES = ("identity_check", "extension_reason", "hold_ground", "ground", "unresolved")
 _LABEL = "Privacy requests"
 
 
@@ -20,7 +21,8 @@ def _empty_forms(target: Target, items: list[Item]) -> None:
 
 DECLARED = [
     Custom([Request], label=_LABEL, reach=_own_forms, remove=_empty_forms),
-    Personal(Request, label=_LABEL, redact=[*_FORM, "identity_check", "hold_ground", "ground", "unresolved"], order=60),
+    Personal(Request, label=_LABEL, redact=[*_FORM, *_NOTES], order=60),
+    Personal(Recipient, label=_LABEL, redact=["name"]),
     Personal(Check, label=_LABEL, redact=["label", "detail"]),
     OwnRecords(Receipt, "An earlier receipt, which is signed and cannot change", ["document"]),
 ]
