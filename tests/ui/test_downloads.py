@@ -31,7 +31,7 @@ def test_a_workbook_holds_no_formula_and_loses_no_digit():
     values = [*FORMULAS, Decimal("1.5"), date(2026, 2, 12), True]
     file = content("xlsx", [[value] for value in [*values, 12345678901234567890]])
     assert b"<f" not in zipfile.ZipFile(io.BytesIO(file)).read("xl/worksheets/sheet1.xml")
-    read = CalamineWorkbook.from_filelike(io.BytesIO(file), load_merged_cells=False).get_sheet_by_index(0).to_python()
+    read = CalamineWorkbook.from_filelike(io.BytesIO(file)).get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert [cell for [cell] in read[1:]] == [*values, "12345678901234567890"]
 
 
