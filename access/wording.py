@@ -57,7 +57,7 @@ def wording_of(entry: AuditEntry, users: Mapping[int, User]) -> tuple[str, str]:
 
 
 def details_of(entry: AuditEntry, labels: Mapping[str, Mapping[int, str]]) -> list[str]:
-    details = []
+    details: list[str] = []
     for name, value in entry.ids.items():
         if name == "user" or not value:
             continue
