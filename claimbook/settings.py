@@ -15,6 +15,9 @@ home = Home.open()
 
 CLAIMBOOK_HOME = home.path
 LEDGER_DIR = Path(env.str("CLAIMBOOK_LEDGER_DIR", default=str(CLAIMBOOK_HOME / "ledger")))
+LEDGER_URL = env.str("CLAIMBOOK_LEDGER_URL", default="")  # s3://bucket/folder, in place of LEDGER_DIR
+LEDGER_MIRROR = env.str("CLAIMBOOK_LEDGER_MIRROR", default="")  # a folder, or s3://bucket/folder
+BACKUP_DAYS = env.int("CLAIMBOOK_BACKUP_DAYS", default=35)
 
 # A wheel carries templates/ and static/ inside this package; a checkout keeps them beside it.
 PACKAGE_DIR = Path(__file__).resolve().parent
@@ -206,6 +209,8 @@ STORAGES = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if FILES_URL := env.str("CLAIMBOOK_FILES_URL", default=""):
+    STORAGES["default"] = {"BACKEND": "gate.s3_files.S3Files"}
 
 # The web
 

@@ -8,6 +8,8 @@ from typing import Protocol
 
 from django.conf import settings
 
+from gate.errors import Unavailable
+
 
 class Shelf(Protocol):
     """Names look like `events/000000000007`. A shelf that cannot be reached raises `Unavailable`."""
@@ -47,7 +49,7 @@ class FolderShelf:
         for folder in (Path(self.location), path.parent):
             if not folder.is_dir():
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                _sync(folder.parent)
+                sync_folder(folder.parent)
         with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.") as draft:
             draft.write(content)
             draft.flush()
@@ -56,7 +58,7 @@ class FolderShelf:
                 path.hardlink_to(draft.name)  # Unlike a rename, it fails where the name is taken.
             except FileExistsError:
                 return False
-        _sync(path.parent)
+        sync_folder(path.parent)
         return True
 
     def names(self, folder: str) -> list[str]:
@@ -67,10 +69,10 @@ class FolderShelf:
         # A writer that was killed may have left its draft.
         for copy in [*path.parent.glob(f".{path.name}.*"), *path.parent.glob(path.name)]:
             copy.unlink(missing_ok=True)
-            _sync(path.parent)
+            sync_folder(path.parent)
 
 
-def _sync(folder: Path) -> None:
+def sync_folder(folder: Path) -> None:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -79,9 +81,16 @@ def _sync(folder: Path) -> None:
 
 
 def current_shelf() -> Shelf:
-    return _shelf_at(str(settings.LEDGER_DIR))
+    if settings.LEDGER_URL and not settings.LEDGER_URL.startswith("s3://"):
+        raise Unavailable("CLAIMBOOK_LEDGER_URL must look like s3://bucket/folder.")
+    return shelf_at(settings.LEDGER_URL or str(settings.LEDGER_DIR))
 
 
 @cache
-def _shelf_at(location: str) -> Shelf:
-    return FolderShelf(location)
+def shelf_at(location: str) -> Shelf:
+    """A folder, or s3://bucket/folder."""
+    if "://" not in location:
+        return FolderShelf(location)
+    from gate.s3_shelf import S3Shelf  # boto3 is slow to load
+
+    return S3Shelf(location)

@@ -12,7 +12,13 @@ from hypothesis import settings as hypothesis_settings
 from claimbook.home import Home
 from claimbook.stack.embedded import EmbeddedServers
 
-pytest_plugins = ["tests.cast", "tests.support.browser", "tests.support.installation", "tests.support.worker"]
+pytest_plugins = [
+    "tests.cast",
+    "tests.support.browser",
+    "tests.support.installation",
+    "tests.support.s3",
+    "tests.support.worker",
+]
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -57,8 +63,9 @@ def isolated(tmp_path_factory):
     folder = tmp_path_factory.getbasetemp() / uuid.uuid4().hex
     with override_settings(MEDIA_ROOT=folder):
         yield
-    for written in ("events", "request-keys", "anchors"):
-        shutil.rmtree(django_settings.LEDGER_DIR / written, ignore_errors=True)
+    for written in django_settings.LEDGER_DIR.glob("*"):
+        if written.name != "keys":
+            shutil.rmtree(written, ignore_errors=True)
     socket = Home(django_settings.CLAIMBOOK_HOME).broker_socket
     if socket.exists():
         with redis.Redis(unix_socket_path=str(socket)) as broker:

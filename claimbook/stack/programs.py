@@ -4,12 +4,20 @@ import os
 import shutil
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 from claimbook.home import is_root
 from claimbook.stack import locks
 from gate.errors import Unavailable
 
-PACKAGES = ["postgresql 18.*", "pgvector", "valkey-server 9.*"]
+
+class Bundle(NamedTuple):
+    title: str
+    folder: str
+    packages: list[str]
+
+
+SERVERS = Bundle("PostgreSQL and Valkey", "postgresql-18", ["postgresql 18.*", "pgvector", "valkey-server 9.*"])
 
 
 def programs_dir() -> Path:
@@ -20,9 +28,9 @@ def programs_dir() -> Path:
     return Path(cache) / "claimbook"
 
 
-def program(name: str) -> Path:
+def program(name: str, bundle: Bundle = SERVERS) -> Path:
     """The path of one program, such as `postgres` or `pg_dump`."""
-    prefix = programs_dir() / "postgresql-18"
+    prefix = programs_dir() / bundle.folder
     finished = prefix / "installed"
     if not finished.exists():
         umask = os.umask(0o022)
@@ -30,11 +38,11 @@ def program(name: str) -> Path:
             prefix.parent.mkdir(parents=True, exist_ok=True)
             with locks.hold(prefix.parent / "install.lock"):
                 if not finished.exists():
-                    _install(prefix)
+                    _install(prefix, bundle)
                     finished.touch()
         except Exception as error:  # rattler's errors share no base class
             raise Unavailable(
-                f"Could not install PostgreSQL and Valkey into {prefix}: {error}\n"
+                f"Could not install {bundle.title} into {prefix}: {error}\n"
                 "Check the network, or set DATABASE_URL and CELERY_BROKER_URL to use servers of your own."
             ) from error
         finally:
@@ -42,16 +50,16 @@ def program(name: str) -> Path:
     return prefix / "bin" / name
 
 
-def _install(prefix: Path) -> None:
+def _install(prefix: Path, bundle: Bundle) -> None:
     import asyncio
 
     import rattler
 
     async def install() -> None:
         channel = os.environ.get("CLAIMBOOK_CONDA_CHANNEL", "conda-forge")
-        records = await rattler.solve([channel], PACKAGES, virtual_packages=rattler.VirtualPackage.detect())
+        records = await rattler.solve([channel], bundle.packages, virtual_packages=rattler.VirtualPackage.detect())
         await rattler.install(records, prefix, cache_dir=prefix.parent / "packages", show_progress=False)
 
-    print(f"Installing PostgreSQL and Valkey into {prefix} (once)", file=sys.stderr)
+    print(f"Installing {bundle.title} into {prefix} (once)", file=sys.stderr)
     shutil.rmtree(prefix, ignore_errors=True)
     asyncio.run(install())
