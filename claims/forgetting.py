@@ -9,7 +9,7 @@ import secrets
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from claims.beliefs import resolve_again
 from claims.keys import reference_to, referenced_id
@@ -62,8 +62,8 @@ def removed_facts(target: Target, items: list[Item]) -> dict[str, set[str]]:
     if target.ids(IMPORT):
         return {}
     entries = [item.id for item in items if isinstance(item.id, Entry) and _holds_value_in_reach(item.id, target)]
-    subject_ids = {entry.subject_id for entry in entries} | {referenced_id(entry.fact) for entry in entries}
-    keys = dict(Subject.objects.filter(id__in=subject_ids - {None}).values_list("id", "key"))
+    subject_ids = {entry.subject_id for entry in entries} | {referenced_id(entry.fact) or 0 for entry in entries}
+    keys = dict(Subject.objects.filter(id__in=subject_ids).values_list("id", "key"))
     names = dict(Predicate.objects.values_list("id", "name"))
     return {
         Kind.FACT: {
@@ -221,7 +221,7 @@ def _token(row: Entry | Belief, target: Target, tokens: dict[object, str]) -> st
     return tokens[row.predicate_id, "the person" if referenced_id(row.fact) in target.subjects else row.fact]
 
 
-def _itself(row: Entry | Belief):  # type: ignore[no-untyped-def]
+def _itself(row: Entry | Belief) -> QuerySet:
     """With its slot, which is what the tables are partitioned and indexed by."""
     return type(row).objects.filter(subject_id=row.subject_id, predicate_id=row.predicate_id, id=row.id)
 

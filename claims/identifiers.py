@@ -1,5 +1,6 @@
 """Everything that a person was ever known by, and who else is known by the same. Read beneath the gate."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
@@ -16,6 +17,8 @@ from gate.spelling import fold_email
 from gate.terms import REDACTED, Search, Term
 from gate.tombstones import record_text
 
+# Another system's id, which also stands without its prefix in imported rows. A plain word or number could be anything.
+_FOREIGN_ID = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w-]{12,}")
 _NAME_PARTS = ("first_name", "last_name")
 
 
@@ -44,6 +47,8 @@ def identifiers_of(subject_ids: Collection[int]) -> Iterator[Identifier]:
         yield Identifier("key", key, key)
         if "@" in (name := key.partition(":")[2]):
             yield Identifier("email", fold_email(name), name)
+        elif _FOREIGN_ID.fullmatch(name):
+            yield Identifier("key", name, name)
     parts = dict(Predicate.objects.filter(name__in=_NAME_PARTS).values_list("id", "name"))
     kinds = _identifying_predicates() | parts
     stated = list(_stated(subject_ids, kinds))

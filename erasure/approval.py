@@ -115,6 +115,7 @@ def release(*, request_id: uuid.UUID, by: User) -> Request:
             raise Conflict("This request is not on hold.")
         request.held_at, request.released_at = None, ledger.append(events.RELEASE, request.id, {}).at
         request.save()
+        Request.objects.filter(checks__name="hold").update(retry_at=None)  # those that waited for it
         audit("erasure.released", by=by, subject_id=request.subject_id, request=request.id)
         queue(request)
     return request

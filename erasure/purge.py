@@ -11,8 +11,9 @@ from django.utils import timezone
 from access.audit import audit
 from claims.models import Subject
 from erasure import events, hooks
-from erasure.checks import ACCEPTABLE, attempted, record
-from erasure.models import Request, State, Step
+from erasure.checks import ACCEPTABLE, attempted, record, retry_later
+from erasure.models import Request, Result, State, Step
+from erasure.overlaps import holds_in_the_way
 from erasure.reach import target_of, unresolved_scope
 from erasure.requests import locked_request
 from erasure.verification.probes import plan_probes
@@ -38,6 +39,11 @@ def purge_rows(request: Request) -> None:
         admit_write()
         request = locked_request(request.id)
         if request.held_at or request.step != Step.PURGE:
+            return
+        if holds := holds_in_the_way(request, target):
+            detail = f"The legal hold of {', '.join(holds)} covers a record that this would change."
+            record(request, Step.PURGE, [hooks.Finding("hold", "Other legal holds", Result.WAITING, detail=detail)])
+            retry_later(request)
             return
         plan_probes(request, target)
         counts: Counter[str] = Counter(request.removed)

@@ -58,6 +58,6 @@ def tables_holding(*texts):
         holding = set()
         for table in connection.introspection.table_names():
             patterns = [f"%{text}%" for text in texts]
-            cursor.execute(f'SELECT 1 FROM "{table}" AS row WHERE row::text ILIKE ANY(%s) LIMIT 1', [patterns])
+            cursor.execute(f'SELECT 1 FROM "{table}" AS t WHERE ROW(t.*)::text ILIKE ANY(%s) LIMIT 1', [patterns])
             holding |= {table} if cursor.fetchone() else set()
     return holding

@@ -14,6 +14,7 @@ from erasure.blocks import drop_block
 from erasure.checks import ACCEPTABLE, attempted, has_failed, note, record, retry_later
 from erasure.hooks import Finding
 from erasure.models import Request, Result, Step
+from erasure.overlaps import end_restrictions_on
 from erasure.reach import target_of, unresolved_scope
 from erasure.requests import locked_request
 from erasure.verification.catalogue import oldest_open_transaction, sweep_tables
@@ -42,8 +43,8 @@ def verify(request: Request) -> None:
             for finding in attempted(name, label, check):
                 request.needs_scrub |= bool(finding.found)
                 yield finding
-        for check in outside:
-            yield from attempted("stores", "Outside stores", check)
+        for stores in outside:
+            yield from attempted("stores", "Outside stores", stores)
 
     record(request, Step.VERIFY, findings())
     unresolved = unresolved_scope(target)
@@ -63,6 +64,7 @@ def verify(request: Request) -> None:
         request.kept = {"identifiers": sum(term.kept for term in target.search.terms), "matches": inspector.excused}
         request.step, request.verified_at = Step.SIGN, timezone.now()
         request.save()
+        end_restrictions_on(target)
         drop_block(request)
         ledger.append(events.FINISH, request.id, {})
 

@@ -65,6 +65,12 @@ def merged_duplicate():
     merge_subjects(duplicate_id=id_of("person:ana-2"), into_id=id_of(ANA), by=None)
 
 
+def by_a_crm_id_without_its_prefix():
+    describe("person:003Hs00004okafor", "support", title="Buyer")
+    merge_subjects(duplicate_id=id_of("person:003Hs00004okafor"), into_id=id_of(ANA), by=None)
+    say(ACME, "note", "Contact 003Hs00004okafor left")
+
+
 def merged_into_another_key():
     describe("person:okafor", "support", title="Buyer")
     merge_subjects(duplicate_id=id_of(ANA), into_id=id_of("person:okafor"), by=None)
@@ -125,6 +131,7 @@ CASES = [
     with_accents_and_wide_letters,
     in_a_script_without_spaces,
     merged_duplicate,
+    by_a_crm_id_without_its_prefix,
     merged_into_another_key,
     merged_by_mistake_and_parted,
     with_every_kind_of_decision,

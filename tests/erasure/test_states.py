@@ -8,8 +8,9 @@ from erasure.models import Request
 from erasure.progress import run_purge
 from erasure.requests import file_erasure, reject, withdraw
 from gate.errors import Conflict, Forbidden, NotFound, Refused
-from gate.models import Tombstone
-from tests.erasing import approved, erase, finished, tables_holding
+from gate.models import Block, Tombstone
+from gate.shelf import current_shelf
+from tests.erasing import approved, erase, finished, purged, tables_holding
 from tests.facts import ACME, history_size, say, values
 
 ANA = "person:ana"
@@ -106,6 +107,17 @@ def test_a_restricted_person_can_be_erased_and_an_erasure_cannot_be_lifted(ana, 
         lift_restriction(request_id=request.id, by=officer)
     finished(request)
     assert tables_holding("jennings") == set()
+    assert (Block.objects.count(), current_shelf().names("request-keys")) == (0, [])
+
+
+def test_a_hold_also_pauses_another_purge_that_would_change_the_held_record(ana, officer):
+    say(ANA, "note", "Reports to Bo Lindgren")
+    held = hold(request_id=file_erasure(by=officer, subject=ANA).id, by=officer, ground="Litigation")
+    request = purged(approved("person:bo", officer))
+    assert (request.state, held.reference in request.checks.get().detail) == ("incomplete", True)
+    assert tables_holding("reports to bo")
+    release(request_id=held.id, by=officer)
+    finished(request)
 
 
 def test_someone_without_a_record_is_erased_from_text_and_kept_out(ana, officer):
