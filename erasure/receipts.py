@@ -26,7 +26,7 @@ STATEMENT = (
     "This receipt speaks only of those places at that time. It is not a statement of legal compliance."
 )
 _LIMITS = {
-    PERSON: "Text that describes the person without one of their known names, addresses, numbers or keys.",
+    PERSON: "Text that means the person without a whole known name, address, number or key, such as a surname alone.",
     VALUE: "The same words in other fields, records or documents were not looked for.",
 }
 _DISKS = "Blocks that the disk has freed but not overwritten, and snapshots of the machine."

@@ -18,7 +18,7 @@ from erasure.models import Result
 from gate.database import fetch
 from gate.personal_data import Impersonal, declared, table_name
 
-REWRITTEN_BYTES_A_SECOND = 30_000_000  # a cautious figure; benchmarks/erasure.py measures the real one
+REWRITTEN_BYTES_A_SECOND = 80_000_000  # about half of what benchmarks/erasure.py measures
 LOCK_TIMEOUT_MS, LOCK_ATTEMPTS = 250, 8
 
 _LEAVES = """

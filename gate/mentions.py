@@ -8,6 +8,10 @@ from django.db.models.expressions import RawSQL
 
 from gate.terms import Search
 
+# The ASCII that is left of a text once it is folded. Sharp s is the one letter that folds to ASCII undecomposed.
+ASCII_OF = """lower(
+    regexp_replace(replace(replace(normalize({}, NFKD), 'ß', 'ss'), 'ẞ', 'ss'), '[^ -~]+', '', 'g') COLLATE "C")"""
+
 
 def may_name(model: type[Model], fields: Sequence[str], search: Search) -> Q:
     """Cheaply narrows a table to a superset of the rows that name the person. `Search` has the last word."""
@@ -15,9 +19,13 @@ def may_name(model: type[Model], fields: Sequence[str], search: Search) -> Q:
         return Q(pk__in=[])
     columns = (model._meta.get_field(name).column for name in fields)  # type: ignore[union-attr]
     text = "concat_ws(' ', {})".format(", ".join(f'"{model._meta.db_table}"."{column}"' for column in columns))
-    # LIKE cannot fold accents or Unicode forms, so any text beyond ASCII is a candidate.
-    sql = f'(lower({text} COLLATE "C") LIKE ANY(%s) OR octet_length({text}) <> length({text}))'
-    return Q(RawSQL(sql, [[term.like for term in search.sought]], output_field=BooleanField()))
+    spellings = [runs for term in search.sought for runs in term.runs]
+    patterns = [f"%{'%'.join(runs)}%" for runs in spellings]
+    # A name in another script has no runs: it is in no ASCII text, and may be in any other.
+    in_ascii = [pattern for pattern in patterns if pattern != "%%"]
+    sql = f"""CASE WHEN octet_length({text}) = length({text}) THEN lower({text} COLLATE "C") LIKE ANY(%s::text[])
+              ELSE {ASCII_OF.format(text)} LIKE ANY(%s::text[]) END"""
+    return Q(RawSQL(sql, [in_ascii, patterns], output_field=BooleanField()))
 
 
 def strings_in(value: Any) -> Iterator[str]:

@@ -18,6 +18,7 @@ REDACTED = "[removed]"
 # Scripts that are written without spaces have no word boundaries to respect.
 _LETTER = r"[^\W_\u0e00-\u0eff\u1100-\u11ff\u2e80-\u9fff]"
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_SURNAME_FIRST = re.compile("([^,]+), ([^,]+)")
 _MOST_PASSES = 5
 _BETWEEN_DIGITS = r"[\s()./-]{0,3}"
 
@@ -40,21 +41,24 @@ class Term:
     def pattern(self) -> re.Pattern[str]:
         if self.kind == "phone":
             return re.compile(_phone_pattern(self.text))
-        text = plain(self.text)
-        body = r"\s*".join(re.escape(word) for word in text.split())
-        # A longer address or key is someone else's: jo.ana@example.com, person:ana-2.
-        before = rf"(?<!{_LETTER}[._+-])" if self.kind == "email" else ""
-        after = rf"(?![._@+-]{_LETTER})" if self.kind in ("email", "key") else ""
-        before += f"(?<!{_LETTER})" if re.match(_LETTER, text) else ""
-        after += f"(?!{_LETTER})" if re.match(_LETTER, text[-1:]) else ""
-        return re.compile(before + body + after)
+        return re.compile("|".join(_word_pattern(spelling, self.kind) for spelling in self._spellings))
 
     @property
-    def like(self) -> str:
-        """A LIKE pattern that every lower-cased ASCII text with a match also fits, to narrow a scan cheaply."""
+    def runs(self) -> list[list[str]]:
+        """For each spelling, the runs of ASCII letters and digits that any match holds in order. They narrow a scan."""
         if self.kind == "phone":
-            return "%" + "%".join(national_number(self.text)[1]) + "%"
-        return "%" + "%".join(re.findall("[a-z0-9]+|[^\x00-\x7f]+", plain(self.text))) + "%"
+            return [list(national_number(self.text)[1])]
+        return [re.findall("[a-z0-9]+", spelling) for spelling in self._spellings]
+
+    @property
+    def _spellings(self) -> list[str]:
+        """A name is also found the other way round: Ana Jennings and Jennings, Ana."""
+        text = plain(self.text)
+        if self.kind == "name" and (parts := _SURNAME_FIRST.fullmatch(text)):
+            return [text, f"{parts[2]} {parts[1]}"]
+        if self.kind == "name" and len(words := text.split()) == 2 and "," not in text:
+            return [text, f"{words[1]}, {words[0]}"]
+        return [text]
 
 
 @dataclass(frozen=True)
@@ -135,6 +139,16 @@ def national_number(phone: str) -> tuple[str, str, str]:
         return "", number, extension
     country = str(phonenumbers.parse(number).country_code)
     return country, number[1 + len(country) :], extension
+
+
+def _word_pattern(text: str, kind: str) -> str:
+    body = r"\s*".join(re.escape(word) for word in text.split())
+    # A longer address or key is someone else's: jo.ana@example.com, person:ana-2.
+    before = rf"(?<!{_LETTER}[._+-])" if kind == "email" else ""
+    after = rf"(?![._@+-]{_LETTER})" if kind in ("email", "key") else ""
+    before += f"(?<!{_LETTER})" if re.match(_LETTER, text) else ""
+    after += f"(?!{_LETTER})" if re.match(_LETTER, text[-1:]) else ""
+    return before + body + after
 
 
 def _phone_pattern(phone: str) -> str:

@@ -26,6 +26,7 @@ _COLUMNS = """
     ORDER BY 1, attnum
 """
 _CONFIGURATIONS = ("'simple'", "'english'", "get_current_ts_config()")
+WITHOUT_MARKS = "lower(regexp_replace(regexp_replace(normalize(whole, NFKD), 'ß|ẞ', 'ss', 'g'), '[^!-~]', '', 'g'))"
 _SHORTEST_IN_BYTES = 8  # Shorter words turn up by chance in digests.
 
 
@@ -72,7 +73,7 @@ def sweep_tables(inspector: Inspector, *, since: str | None = None) -> Iterator[
             found += survivors
             yield tally(f"table:{table}", f"The table {table}", count, survivors, f"It is still in {table}.")
     swept = sum(column.holds_text for columns in tables.values() for column in columns)
-    detail = f"{swept} columns in {len(tables)} tables, searched for {len(inspector.needles)} identifiers."
+    detail = f"{swept} columns in {len(tables)} tables, searched for {len(inspector.target.search.terms)} identifiers."
     yield tally("columns", "Every column that can hold text", rows, found, detail)
 
 
@@ -93,17 +94,19 @@ def _survivors(inspector: Inspector, table: str, columns: list[Column], conditio
     stemmed = [(needle, vector) for needle in inspector.needles for vector in vectors]
     stems = [_stem_test(vector.name, number) for number, (_, vector) in enumerate(stemmed)]
     params: dict[str, Any] = {f"stem{number}": needle.term.text for number, (needle, _) in enumerate(stemmed)}
-    params["patterns"] = [_pattern(needle) for needle in inspector.needles]
-    params["patterns"] += [f"%ref:{id}%" for id in inspector.target.subjects]
+    references = [f"%ref:{id}%" for id in inspector.target.subjects]
+    params["exact"] = [*(_pattern(needle, r"[%_\\\"]") for needle in inspector.needles), *references]
+    params["loose"] = [*(_pattern(needle, "[^a-z0-9]") for needle in inspector.needles), *references]
     cells = [column.as_text for column in texts]
-    # OFFSET 0 has the text joined once. Any text beyond ASCII is read in Python, which can fold it.
+    # OFFSET 0 has the text joined once. Text beyond ASCII is narrowed by its ASCII letters alone.
     rows = fetch(
         f"""SELECT owner, cells, stems FROM (
                 SELECT {owner} AS owner, ARRAY[{", ".join(cells)}]::text[] AS cells,
                        ARRAY[{", ".join(stems)}]::bool[] AS stems,
                        lower(concat_ws(' ', '', {", ".join(cells) or "''"}) COLLATE "C") AS whole
                 FROM {table} WHERE {condition} OFFSET 0) candidate
-            WHERE whole LIKE ANY(%(patterns)s::text[]) OR octet_length(whole) <> length(whole) OR true = ANY(stems)""",
+            WHERE true = ANY(stems) OR CASE WHEN octet_length(whole) = length(whole)
+                THEN whole LIKE ANY(%(exact)s::text[]) ELSE {WITHOUT_MARKS} LIKE ANY(%(loose)s::text[]) END""",
         params,
         prepare=False,
     )
@@ -116,8 +119,8 @@ def _survivors(inspector: Inspector, table: str, columns: list[Column], conditio
     return survivors
 
 
-def _pattern(needle: Needle) -> str:
-    pieces = (re.sub(r"[%_\\\"]", "%", piece) for piece in needle.pieces)
+def _pattern(needle: Needle, unreliable: str) -> str:
+    pieces = (re.sub(unreliable, "%", piece) for piece in needle.pieces)
     return f"%{'%'.join(pieces)}%"
 
 

@@ -31,7 +31,7 @@ class Inspector:
 
     def __init__(self, target: Target) -> None:
         self.target = target
-        self.needles = [_needle(term) for term in target.search.terms]
+        self.needles = [needle for term in target.search.terms for needle in _needles(term)]
         self.excused = 0
 
     def survives(
@@ -65,12 +65,19 @@ def tally(name: str, label: str, examined: int, found: int, detail: str = "") ->
     return Finding(name, label, Result.FAILED if found else Result.PASSED, examined, found, detail)
 
 
-def _needle(term: Term) -> Needle:
-    if term.kind != "phone":
-        return Needle(term, _bare(term.text).split())
-    number, _, extension = term.text.partition(";ext=")
-    country = str(phonenumbers.parse(number).country_code) if number.startswith("+") else ""
-    return Needle(term, list(number.removeprefix("+").removeprefix(country)), country, extension)
+def _needles(term: Term) -> Iterator[Needle]:
+    if term.kind == "phone":
+        number, _, extension = term.text.partition(";ext=")
+        country = str(phonenumbers.parse(number).country_code) if number.startswith("+") else ""
+        yield Needle(term, list(number.removeprefix("+").removeprefix(country)), country, extension)
+        return
+    text = _bare(term.text)
+    yield Needle(term, words := text.split())
+    surname, comma, given = text.partition(", ")
+    if term.kind == "name" and comma and surname and text.count(",") == 1:
+        yield Needle(term, [*given.split(), *surname.split()])
+    elif term.kind == "name" and len(words) == 2 and "," not in text:
+        yield Needle(term, [f"{words[1]},", words[0]])
 
 
 def _bare(text: str) -> str:

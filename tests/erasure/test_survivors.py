@@ -77,6 +77,7 @@ DECLARED = {
 UNDECLARED = {
     "text": in_a_column("varchar(99)", "'for ana jennings'"),
     "long, compressed text": in_a_column("text", "repeat('filler ', 9999) || 'Ana Jennings'"),
+    "accented, surname first": in_a_column("text", "'Grüße: JÉNNINGS, Ａna'"),
     "a JSON value": in_a_column("jsonb", """'{"a": [{"b": "Ana\\nJennings"}]}'"""),
     "a JSON key, escaped": in_a_column("json", """'{"\\u0041na Jennings": 1}'"""),
     "a JSON number": in_a_column("jsonb", "'[4155550134]'"),

@@ -1,20 +1,41 @@
 """The gate's matching, and the verification's second implementation of it."""
 
+import re
+import unicodedata
 import uuid
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from erasure.verification.catalogue import WITHOUT_MARKS
 from erasure.verification.matching import Inspector
+from gate.database import fetch
+from gate.mentions import ASCII_OF
 from gate.personal_data import Target
-from gate.terms import Search, Term
+from gate.terms import Search, Term, plain
 
 NAME, EMAIL = Term("name", "ana jennings"), Term("email", "ana@acme.example")
 PHONE, KEY = Term("phone", "+14155550134"), Term("key", "person:ana")
 EXTENSION, BRITISH = Term("phone", "+14155550100;ext=12"), Term("phone", "+442079460958")
-OTHERS = (Term("name", "seán o'neil"), Term("name", "安娜"), Term("name", "jürgen strauss"))
+OTHERS = (
+    Term("name", "seán o'neil"),
+    Term("name", "安娜"),
+    Term("name", "chen, li wei"),
+    Term("name", "jürgen strauss"),
+)
 SEARCH = Search((NAME, EMAIL, PHONE, KEY, EXTENSION, BRITISH, *OTHERS))
+
+
+def test_the_scans_narrow_by_no_letter_that_folding_would_change(db):
+    """Both scans leave out rows in SQL. For every character, they must keep the ASCII that the matchers see."""
+    characters = [chr(point) for point in range(0x80, 0x20000) if unicodedata.category(chr(point)) not in ("Cs", "Cn")]
+    rows = fetch(
+        f"SELECT whole, {ASCII_OF.format('whole')}, {WITHOUT_MARKS} FROM unnest(%s::text[]) whole", [characters]
+    )
+    for character, *narrowed in rows:
+        letters = {re.sub("[^a-z0-9]", "", text) for text in (plain(character), *narrowed)}
+        assert len(letters) == 1, character
 
 
 def verification_finds(text):
@@ -28,6 +49,8 @@ def verification_finds(text):
         ("AnaJennings, Ána Ｊennings", "[removed], [removed]"),
         ("½ Straße: A\u0301na Jen\u00adnings ™", "½ Straße: [removed] ™"),
         ("Sean O’Neil and JÜRGEN STRAUß.", "[removed] and [removed]."),
+        ("From: Jennings,Ana (CTO)", "From: [removed] (CTO)"),
+        ("Li Wei Chen wrote", "[removed] wrote"),
         ("<Ana@Acme.example>.", "<[removed]>."),
         ("(415) 555-0134 or +1 415.555.0134", "[removed] or [removed]"),
         ("020 7946 0958, +44 (0)20 7946 0958", "[removed], [removed]"),
