@@ -37,8 +37,8 @@ def recover(wanted: list[dict[str, Any]], target: Target) -> list[Identifier]:
 
 class _Everything(Term):
     @property
-    def runs(self) -> list[list[str]]:
-        return [["_"], []]  # To LIKE, the first is any character. The second takes in every other script.
+    def like(self) -> str:
+        return "%"
 
 
 @dataclass(frozen=True)

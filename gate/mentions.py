@@ -19,9 +19,8 @@ def may_name(model: type[Model], fields: Sequence[str], search: Search) -> Q:
         return Q(pk__in=[])
     columns = (model._meta.get_field(name).column for name in fields)  # type: ignore[union-attr]
     text = "concat_ws(' ', {})".format(", ".join(f'"{model._meta.db_table}"."{column}"' for column in columns))
-    spellings = [runs for term in search.sought for runs in term.runs]
-    patterns = [f"%{'%'.join(runs)}%" for runs in spellings]
-    # A name in another script has no runs: it is in no ASCII text, and may be in any other.
+    patterns = [term.like for term in search.sought]
+    # A name in another script gives an empty pattern: it is in no ASCII text, and may be in any other.
     in_ascii = [pattern for pattern in patterns if pattern != "%%"]
     sql = f"""CASE WHEN octet_length({text}) = length({text}) THEN lower({text} COLLATE "C") LIKE ANY(%s::text[])
               ELSE {ASCII_OF.format(text)} LIKE ANY(%s::text[]) END"""

@@ -44,11 +44,14 @@ class Term:
         return re.compile("|".join(_word_pattern(spelling, self.kind) for spelling in self._spellings))
 
     @property
-    def runs(self) -> list[list[str]]:
-        """For each spelling, the runs of ASCII letters and digits that any match holds in order. They narrow a scan."""
-        if self.kind == "phone":
-            return [list(national_number(self.text)[1])]
-        return [re.findall("[a-z0-9]+", spelling) for spelling in self._spellings]
+    def like(self) -> str:
+        """A LIKE pattern that the lower-case ASCII of any text with a match also fits, to narrow a scan cheaply."""
+        runs = (
+            list(national_number(self.text)[1]) if self.kind == "phone" else re.findall("[a-z0-9]+", plain(self.text))
+        )
+        if runs and len(self._spellings) > 1:
+            runs = [max(runs, key=len)]
+        return f"%{'%'.join(runs)}%"
 
     @property
     def _spellings(self) -> list[str]:

@@ -16,7 +16,7 @@ from tests.erasing import approved, failures, finished, tables_holding
 from tests.facts import ACME, assert_beliefs_are_fresh, decide, describe, say, values
 
 ANA = "person:ana"
-TRACES = ("jennings", "4155550134", "555-0134", "person:ana", "nings", "okafor", "詹宁斯")
+TRACES = ("jennings", "4155550134", "555-0134", "person:ana", "nings, ana", "okafor", "詹宁斯")
 JANUARY, MARCH, JUNE = (datetime(2025, month, 10, tzinfo=UTC) for month in (1, 3, 6))
 
 

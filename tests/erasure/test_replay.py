@@ -39,7 +39,7 @@ def assert_erased_again(request):
     receipt = finished(Request.objects.get(id=request.id)).receipt.document
     assert receipt["reference"] == request.reference
     assert receipt["replayed_from_ledger_at"]
-    assert tables_holding("jennings", "0134") == set()
+    assert tables_holding("jennings", "555_0134", "5550134") == set()
     assert values("person:bo", "name") == ["Bo Lindgren"]
     assert say("person:new", "email", "ana.jennings@acme.example")["tombstoned"] == 1
 

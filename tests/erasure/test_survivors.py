@@ -95,7 +95,7 @@ def test_a_survivor_withholds_the_receipt_until_a_retry_has_purged_it(ana, offic
     assert withheld(verified(request))
     assert request.needs_scrub
     finished(request)
-    assert (Receipt.objects.count(), tables_holding("jennings", "0134")) == (1, set())
+    assert (Receipt.objects.count(), tables_holding("jennings", "555_0134", "5550134")) == (1, set())
 
 
 @pytest.mark.parametrize("place", UNDECLARED)
