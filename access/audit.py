@@ -14,10 +14,10 @@ from uuid import UUID
 from django.db import connection, transaction
 
 from access.models import AuditEntry, User
+from gate.locks import Lock, hold
 
 Detail = int | bool | UUID | datetime | None
 
-CHAIN_LOCK = (1, 1)
 _IDENTIFIER = re.compile(r"[a-z][a-z0-9_.]{0,63}")
 
 _HEAD_AND_CLOCK = """
@@ -79,9 +79,8 @@ def _append(
         raise TypeError("The audit log takes a subject's integer id.")
     details = {name: _stored(name, value) for name, value in ids.items() if value is not None}
     with transaction.atomic(savepoint=False):
-        with connection.cursor() as cursor:
-            # A statement of its own: the head must be read with a snapshot taken after the lock is won.
-            cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", CHAIN_LOCK)
+        # A statement of its own: the head must be read with a snapshot taken after the lock is won.
+        hold(Lock.AUDIT_CHAIN)
         head, now = _head_and_clock()
         entry = AuditEntry(
             segment=head.segment if after_segment is None else max(head.segment, after_segment) + 1,

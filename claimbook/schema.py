@@ -6,7 +6,7 @@ from django.apps import apps
 from django.core.management import call_command
 from django.db import ProgrammingError, connection
 
-MIGRATION_LOCK = 0x636C_6169_6D5F_6D67  # any number that no other advisory lock uses
+from gate.locks import Lock, held
 
 
 def is_migrated() -> bool:
@@ -29,9 +29,5 @@ def migrate() -> None:
     """Apply what is missing. Processes and hosts that start together take turns."""
     if is_migrated():
         return
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
-    try:
+    with held(Lock.MIGRATIONS):
         call_command("migrate", verbosity=0, interactive=False)
-    finally:
-        connection.close()  # frees the lock

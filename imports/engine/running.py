@@ -19,6 +19,7 @@ from claims.models import FeedRow
 from claims.sources import source_named
 from gate.database import fetch
 from gate.errors import Refused
+from gate.locks import Lock, held
 from gate.screen import admit_write, current_screen
 from imports.engine import memory
 from imports.engine.batch import run_batch
@@ -34,7 +35,6 @@ from imports.models import Import
 
 OnProgress = Callable[[float], None]
 
-_SOURCE_LOCK = 3
 _READING = 0.1  # the share of the progress bar that reading the file takes
 _UNIDENTIFIED = "Missing rows ended nothing, because a row whose id could not be read might be any of them."
 _UNFINISHED = (Import.State.QUEUED, Import.State.RUNNING, Import.State.HELD)
@@ -67,12 +67,12 @@ def preview_import(
         )
         with _spooled(job, on_progress) as spool, workers(spool, 1) as each:
             report, batches = spool.report, _batches(spool, done=set())
-            held = _objection(spool, batches, each, attended=True)
+            objection = _objection(spool, batches, each, attended=True)
             for done, batch in enumerate(each(_run_batch, batches), 1):
                 report.add(batch)
                 on_progress(_READING + (1 - _READING) * done / len(batches))
         report.problems = sorted(screened(current_screen(), report.problems), key=lambda problem: problem.row)
-        report.held, report.message = bool(held), held or _left_undone(spool)
+        report.held, report.message = bool(objection), objection or _left_undone(spool)
         transaction.set_rollback(True)
     return report
 
@@ -105,7 +105,7 @@ def create_import(
 
 def run_import(run: Import, path: Path, *, processes: int = 1, on_progress: OnProgress = unwatched) -> Import:
     """Take an import to its end, from wherever it stopped. A file that is refused fails it, and raises."""
-    with pinned_installation(), source_held(run.source_id):
+    with pinned_installation(), held(Lock.SOURCE, run.source_id):  # a source's imports run one at a time
         run.refresh_from_db()
         if run.state not in _UNFINISHED:
             return run
@@ -117,16 +117,6 @@ def run_import(run: Import, path: Path, *, processes: int = 1, on_progress: OnPr
                 _set(run, state=Import.State.FAILED, message=str(refusal), finished_at=timezone.now())
             raise
     return run
-
-
-@contextmanager
-def source_held(source_id: int) -> Iterator[None]:
-    """One source's imports run one at a time. The lock is the connection's, so a killed process lets it go."""
-    fetch("SELECT pg_advisory_lock(%s::int, %s::int)", [_SOURCE_LOCK, source_id])
-    try:
-        yield
-    finally:
-        fetch("SELECT pg_advisory_unlock(%s::int, %s::int)", [_SOURCE_LOCK, source_id])
 
 
 def _deliver(run: Import, path: Path, processes: int, on_progress: OnProgress) -> None:
@@ -153,9 +143,9 @@ def _deliver(run: Import, path: Path, processes: int, on_progress: OnProgress) -
         batches = _batches(spool, done=finished)
         with workers(spool, min(processes, len(batches))) as each:
             if not (run.endings_confirmed or finished) and (
-                held := _objection(spool, batches, each, attended=run.attended)
+                objection := _objection(spool, batches, each, attended=run.attended)
             ):
-                return _set(run, state=Import.State.HELD, message=held, progress=0)
+                return _set(run, state=Import.State.HELD, message=objection, progress=0)
             _set(run, feed=job.sides[0].feed)
             for feed in feeds if job.timed_by_delivery else ():
                 memory.begin_delivery(feed, run.observed_at)
@@ -197,8 +187,8 @@ def _objection(spool: Spool, batches: list[range], each: Mapper, *, attended: bo
     side = spool.job.sides[0]
     if not (spool.job.full and side.in_order and FeedRow.objects.filter(feed=side.feed).exists()):
         return ""
-    ending, held = map(sum, zip(*each(count_endings, batches), strict=True))
-    return too_many(ending, held, attended=attended)
+    ending, facts = map(sum, zip(*each(count_endings, batches), strict=True))
+    return too_many(ending, facts, attended=attended)
 
 
 def _run_batch(spool: Spool, bins: range) -> Report:

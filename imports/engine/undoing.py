@@ -5,7 +5,7 @@ from access.models import User
 from claims.models import Claim, Feed, FeedRow
 from claims.retraction import retract_imported
 from gate.errors import Conflict
-from imports.engine.running import source_held
+from gate.locks import Lock, held
 from imports.matching.landing import part_again
 from imports.models import Import
 
@@ -15,7 +15,7 @@ _UNDOABLE = (Import.State.DONE, Import.State.FAILED, Import.State.UNDOING)
 
 def undo_import(run: Import, *, by: User | None) -> None:
     """Can be called again after it was cut short."""
-    with source_held(run.source_id):
+    with held(Lock.SOURCE, run.source_id):
         if not Import.objects.filter(id=run.id, state__in=_UNDOABLE).update(state=Import.State.UNDOING):
             raise Conflict("Only an import that has finished or failed can be undone.")
         subjects = sorted(Claim.objects.filter(import_id=run.id).values_list("subject_id", flat=True).distinct())

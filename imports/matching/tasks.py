@@ -4,7 +4,7 @@ from django.core.cache import cache
 from gate.database import fetch
 from imports.matching.pairs import suggest_duplicates
 
-_LAST_LOOKED = "duplicates: last write seen"
+_LAST_LOOKED = "duplicates-last-write"
 
 
 @shared_task

@@ -1,0 +1,36 @@
+"""PostgreSQL's advisory locks, listed in one place so that no two uses share a number.
+
+Each has two keys: its number here, and an id where it is one of many. Single keys are `claims.known_time`'s.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from enum import IntEnum
+
+from django.db import Error
+
+from gate.database import fetch
+
+
+class Lock(IntEnum):
+    AUDIT_CHAIN = 101
+    MIGRATIONS = 102
+    SOURCE = 103  # its imports, by the source's id
+
+
+def hold(lock: Lock, id: int = 0, *, shared: bool = False) -> None:
+    """Wait for it, and keep it until the transaction ends."""
+    fetch(f"SELECT pg_advisory_xact_lock{'_shared' if shared else ''}(%s::int, %s::int)", [int(lock), id])
+
+
+@contextmanager
+def held(lock: Lock, id: int = 0, *, wait: bool = True) -> Iterator[bool]:
+    """Keep it across transactions, and say whether it was had. It dies with the connection, and so with the process."""
+    function = "pg_advisory_lock" if wait else "pg_try_advisory_lock"
+    had = fetch(f"SELECT {function}(%s::int, %s::int)::text", [int(lock), id]) != [("false",)]
+    try:
+        yield had
+    finally:
+        with suppress(Error):  # a lost connection has let it go already
+            if had:
+                fetch("SELECT pg_advisory_unlock(%s::int, %s::int)", [int(lock), id])
