@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 PORT ?= 8000
 
-.PHONY: demo test check browser pins wheel
+.PHONY: demo test check bench browser pins wheel
 
 demo: $(VENV)/installed
 	@$(BIN)/python manage.py up --demo --port $(PORT)
@@ -18,6 +18,12 @@ check: $(VENV)/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The peers need Debian's mariadb-server, libmariadb-dev and pkg-config.
+bench: $(VENV)/installed
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --group bench
+	$(BIN)/python -m compileall -q -x '/\.' .
+	$(BIN)/python -m benchmarks.imports
 
 browser: $(VENV)/installed
 	@command -v chromium || command -v chromium-browser || command -v google-chrome \

@@ -18,3 +18,10 @@ app.autodiscover_tasks()
 @signals.setup_logging.connect
 def keep_django_logging(**_: object) -> None:
     """Having a receiver stops Celery from installing its own handlers, which would log values."""
+
+
+@signals.worker_ready.connect
+def say_alive(**_: object) -> None:
+    from claimbook.operations.workers import start_heartbeat
+
+    start_heartbeat()

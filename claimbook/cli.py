@@ -87,7 +87,7 @@ def _load_apps() -> None:
 def _overview() -> str:
     summaries = {"up": up.SUMMARY}
     for name, app in sorted(get_commands().items()):
-        if not app.startswith(("django", "allauth", "ninja")):
+        if not app.startswith(("django", "allauth")):
             summaries[name.replace("_", "-")] = load_command_class(app, name).help.partition("\n")[0]
     return "\n".join(
         [

@@ -1,6 +1,7 @@
 """Django's settings. docs/running.md lists the environment variables."""
 
 import os
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,8 @@ BACKUP_DAYS = env.int("CLAIMBOOK_BACKUP_DAYS", default=35)
 # A wheel carries templates/ and static/ inside this package; a checkout keeps them beside it.
 PACKAGE_DIR = Path(__file__).resolve().parent
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
+# As an installed app, django-ninja would add a tenth of a second to every command. Only its docs page needs these.
+NINJA_DIR = Path(find_spec("ninja").origin).parent  # type: ignore[union-attr,arg-type]
 
 DEBUG = False
 SECRET_KEY = env.str("CLAIMBOOK_SECRET_KEY", default="") or home.secret_key()
@@ -55,11 +58,10 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django.forms",
     "django_htmx",
-    "ninja",
 ]
 
 MIDDLEWARE = [
-    "claimbook.health.answer_health_checks",
+    "claimbook.operations.probes.answer_probes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -79,13 +81,14 @@ MIDDLEWARE = [
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [ASSETS_DIR / "templates"],
+        "DIRS": [ASSETS_DIR / "templates", NINJA_DIR / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "claimbook.operations.workers.worker_warning",
             ],
         },
     }
@@ -162,6 +165,8 @@ CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", default="") or f"redis+socket:/
 # Celery reads this when a task is first queued, so a command that queues nothing never imports it.
 os.environ["CELERY_CONFIG_MODULE"] = "claimbook.celery_config"
 
+WARN_WITHOUT_WORKER = True
+
 # Every periodic task, as "name": {"task": "app.tasks.function", "schedule": seconds}.
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "check the audit log": {"task": "access.tasks.check_audit_log", "schedule": 120},
@@ -200,7 +205,7 @@ MODEL_CACHE_DIR = programs_dir() / "models"
 # Files
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [ASSETS_DIR / "static"]
+STATICFILES_DIRS = [ASSETS_DIR / "static", NINJA_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = CLAIMBOOK_HOME / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600

@@ -1,5 +1,7 @@
 """Refusals that a user is meant to read. Pages, routes and commands each translate them in one place."""
 
+DATABASE_AWAY = "The database did not answer. Try again in a moment."
+
 
 class Refused(Exception):
     """The input is wrong and nothing changed. The message names the cause."""

@@ -19,3 +19,4 @@ from claimbook.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # else every test client lists all static files first
+WARN_WITHOUT_WORKER = False  # most tests start none

@@ -1,9 +1,10 @@
 from collections.abc import Callable
 
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from gate.errors import Conflict, Forbidden, NotFound, Refused, Unavailable
+from gate.errors import DATABASE_AWAY, Conflict, Forbidden, NotFound, Refused, Unavailable
 
 _HEADINGS = {
     Forbidden.status: "Not allowed",
@@ -29,6 +30,8 @@ class PageMiddleware:
         return response
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if isinstance(exception, OperationalError):  # no page can be drawn, as each asks who is signed in
+            return HttpResponse(DATABASE_AWAY, "text/plain", Unavailable.status, headers={"Claimbook-Refusal": "true"})
         return refusal_page(request, exception) if isinstance(exception, Refused) else None
 
 

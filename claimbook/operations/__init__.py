@@ -1,0 +1,1 @@
+"""What an operator watches: probes, metrics, and whether any worker is alive."""
