@@ -25,8 +25,13 @@ def anchor_head() -> None:
 
 
 def anchored_heads() -> list[Head]:
-    """Oldest first."""
+    """The heads to hold the log to, once it is certain that the ledger is this database's."""
     current_screen()
+    return stored_heads()
+
+
+def stored_heads() -> list[Head]:
+    """Oldest first."""
     return [_head_in(name) for name in current_shelf().names(FOLDER)]
 
 

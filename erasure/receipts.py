@@ -29,7 +29,10 @@ _LIMITS = {
     PERSON: "Text that means the person without a whole known name, address, number or key, such as a surname alone.",
     VALUE: "The same words in other fields, records or documents were not looked for.",
 }
-_DISKS = "Blocks that the disk has freed but not overwritten, and snapshots of the machine."
+_DISKS = (
+    "Blocks that the disk has freed but not overwritten, snapshots of the machine, copies of backups, and backups made "
+    "with other tools."
+)
 
 
 def sign_receipt(request: Request) -> None:
@@ -90,7 +93,7 @@ def _contents(request: Request) -> dict[str, Any]:
         },
         "retained_copies": [
             {"what": what, "ground": ground, "expires_on": _iso(expires_on)}
-            for what, ground, expires_on in dict.fromkeys(retained)
+            for what, ground, expires_on in {copy.what: copy for copy in retained}.values()
         ],
         "unresolved_scope": [*request.unresolved, *filter(None, [_LIMITS.get(request.kind)]), _DISKS],
     }

@@ -28,7 +28,7 @@ from gate.tombstones import Kind, bury
 
 _BY_HASH = (
     "This erasure was replayed from the ledger. Identifiers that the database did not hold were known only by their "
-    "keyed hashes, so they could not be sent to outside stores or looked for outside Claimbook's own tables and files."
+    "keyed hashes. They were looked for in the stored text and files, but could not be sent to outside stores again."
 )
 
 
@@ -133,7 +133,7 @@ def _search(request: Request, subjects: frozenset[int], data: dict[str, Any]) ->
     identifiers = known_by(request, subjects)
     present = set(map(hash_of, identifiers))
     missing = [one for hash, one in decisions.items() if hash not in present and not one["kept"]]
-    if recovered := recover(missing, Target(request.id)):
+    if recovered := recover(missing):
         identifiers = known_by(request, subjects, recovered=recovered)
     if {one["hash"] for one in missing} - set(map(hash_of, identifiers)) and _BY_HASH not in request.unresolved:
         request.unresolved.append(_BY_HASH)

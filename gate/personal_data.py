@@ -163,8 +163,8 @@ class StoredFiles(Place):
 
     def find(self, target: Target) -> list[Item]:
         items = {name: Item(name) for name in (self.belonging(target) if self.belonging else ())}
-        for name in _files_under(self.folder) if target.search.sought else ():
-            if name not in items and (text := self._naming(name, target)):
+        for name in self.names() if target.search.sought else ():
+            if name not in items and (text := _naming(self.texts(name), target, None)):
                 items[name] = Item(name, None, text)
         return list(items.values())
 
@@ -174,12 +174,15 @@ class StoredFiles(Place):
         if items and self.forget:
             self.forget([item.id for item in items])
 
-    def _naming(self, name: str, target: Target) -> str:
+    def names(self) -> Iterator[str]:
+        return _files_under(self.folder)
+
+    def texts(self, name: str) -> list[str]:
         try:
             with default_storage.open(name) as file:
-                return _naming([name, *self.decode(name, file.read())], target, None)
+                return [name, *self.decode(name, file.read())]
         except FileNotFoundError:  # An upload that was imported meanwhile.
-            return ""
+            return []
 
 
 @dataclass(frozen=True)
