@@ -26,6 +26,9 @@ class BuiltIn(IntEnum):
     EMAIL = 14
     PHONE = 15
     NOTE = 16
+    PROMISE = 17
+    GOAL = 18
+    RISK = 19
 
 
 _DEFINITIONS: dict[BuiltIn, dict[str, Any]] = {
@@ -45,6 +48,9 @@ _DEFINITIONS: dict[BuiltIn, dict[str, Any]] = {
     BuiltIn.EMAIL: {"type": "email", "many": True, "label": "E-mail"},
     BuiltIn.PHONE: {"type": "phone", "many": True},
     BuiltIn.NOTE: {"type": "text", "many": True},
+    BuiltIn.PROMISE: {"type": "text", "applies_to": ACCOUNT, "many": True},
+    BuiltIn.GOAL: {"type": "text", "applies_to": ACCOUNT, "many": True},
+    BuiltIn.RISK: {"type": "text", "applies_to": ACCOUNT, "many": True},
 }
 
 

@@ -1,0 +1,1 @@
+"""Promises, goals and risks: claims like any other, with forms of their own."""
