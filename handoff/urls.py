@@ -3,6 +3,7 @@ from django.urls import include, path
 app_name = "handoff"
 
 urlpatterns = [
+    path("", include("handoff.commitments.urls")),
     path("", include("handoff.duplicates.urls")),
     path("", include("handoff.portfolio.urls")),
     path("", include("handoff.record.urls")),

@@ -1,6 +1,6 @@
 """An account's open promises, goals and risks at a moment."""
 
-from datetime import date
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from claims.built_in import BuiltIn
@@ -9,6 +9,7 @@ from claims.evidence.voices import Evidence
 from claims.models import Predicate, Subject
 from claims.promises import Promise, read_promise
 from claims.reading import Fact, Moment
+from claims.resolution import FOREVER
 from claims.subjects import group_ids
 from handoff.moment import true_at
 from handoff.record.labels import Labels, by_predicate
@@ -49,7 +50,7 @@ def read_commitments(*, subject: Subject, moment: Moment, most: int) -> list[Com
     """Promises from the one that is due first, then goals and risks from the newest."""
     at, predicates = true_at(moment, subject), Predicate.objects.in_bulk(KINDS)
     holding = periods_within(subject.id, moment.known_at, Bounds.holding(at), most=_MOST_READ, predicates=KINDS)
-    found = {kind: sorted(facts[::-1], key=_due) for kind, facts in by_predicate(holding).items()}
+    found = {kind: sorted(facts, key=_order) for kind, facts in by_predicate(holding).items()}
     shown = [fact for facts in found.values() for fact in facts[:most]]
     evidence = Evidence(group_ids(subject, moment.known_at), moment.known_at, shown, {})
     addresses = Addresses(subject, moment)
@@ -70,5 +71,5 @@ def _parts(fact: Fact) -> Promise:
     return read_promise(fact.value) if fact.predicate_id == BuiltIn.PROMISE else Promise(fact.value)
 
 
-def _due(fact: Fact) -> date:
-    return _parts(fact).due or date.max
+def _order(fact: Fact) -> tuple[date, timedelta]:
+    return _parts(fact).due or date.max, FOREVER - fact.valid_from
