@@ -1,11 +1,11 @@
 """Moves approved requests through their steps. Every step can be killed at any point and run again."""
 
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 
 from django.conf import settings
-from django.db import Error, connection, transaction
+from django.db import Error, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -23,12 +23,11 @@ from erasure.receipts import sign_receipt
 from erasure.requests import locked_request
 from erasure.scrub import MustWait, longest_lock_estimate, scrub_storage
 from erasure.verification import verify
-from gate.database import fetch
 from gate.errors import Conflict
+from gate.locks import Lock, held
 from gate.screen import current_screen
 
 LONGEST_DAYTIME_LOCK = 2.0  # seconds
-_SCRUB_LOCK = 2
 
 
 def run_purge(request_id: uuid.UUID) -> None:
@@ -45,7 +44,7 @@ def run_scrub(*, now: bool = False, patience: float = 2) -> int:
     With `now` it runs however long its locks last, and raises `Conflict` where it has to wait for others.
     """
     current_screen()
-    with _alone(_SCRUB_LOCK, wait=now) as alone:
+    with held(Lock.SCRUB, wait=now) as alone:
         waiting = list(_due().filter(step=Step.SCRUB)) if alone else []
         if not waiting:
             return 0
@@ -127,7 +126,7 @@ def _due() -> QuerySet[Request]:
 
 def _run(request_id: uuid.UUID, steps: dict[Step, Callable[[Request], None]]) -> None:
     current_screen()
-    with _alone(request_id.int % 2**30 + 2**30) as alone:
+    with held(Lock.ERASURE, request_id.int % 2**31, wait=False) as alone:
         ran = False
         for step, work in steps.items() if alone else ():
             if request := _due().filter(id=request_id, step=step).first():
@@ -153,18 +152,3 @@ def _fail(request: Request, step: Step, error: Exception) -> None:
 def _is_convenient() -> bool:
     hour = timezone.localtime(timezone=installation().zone).hour
     return hour in settings.SCRUB_HOURS or longest_lock_estimate() < LONGEST_DAYTIME_LOCK
-
-
-@contextmanager
-def _alone(key: int, *, wait: bool = False) -> Iterator[bool]:
-    """Whether this process holds the lock. It dies with the connection, so a killed worker keeps nobody out."""
-    function = "pg_advisory_lock" if wait else "pg_try_advisory_lock"
-    [(answer,)] = fetch(f"SELECT {function}(2, %s::int)::text", [key])
-    try:
-        yield answer != "false"
-    finally:
-        if answer != "false":
-            try:
-                fetch("SELECT pg_advisory_unlock(2, %s::int)", [key])
-            except Error:
-                connection.close()

@@ -17,13 +17,11 @@ from typing import Any
 import rfc8785
 from django.db import transaction
 
-from gate.database import fetch
 from gate.errors import Unavailable
 from gate.keys import MASTER, derived_key, master, missing_ledger, reload_keys
+from gate.locks import Lock, hold
 from gate.models import State
 from gate.shelf import current_shelf
-
-WRITE_LOCK = (2, 1)
 
 
 @dataclass(frozen=True)
@@ -53,7 +51,7 @@ def replays(kind: str) -> Callable[[Callable[[Event], None]], Callable[[Event], 
 def exclusively() -> Iterator[None]:
     """A transaction in which no write is under way and the database is level with the ledger."""
     with transaction.atomic():
-        fetch("SELECT pg_advisory_xact_lock(%s::int, %s::int)", WRITE_LOCK)
+        hold(Lock.WRITES)
         state = bound_state()
         while event := read_event(state.position + 1, after=state.head):
             if event.kind not in _replayers:

@@ -13,6 +13,9 @@ from gate.database import fetch
 
 
 class Lock(IntEnum):
+    WRITES = 2  # shared by every write, and taken alone for each event of the ledger
+    SCRUB = 21
+    ERASURE = 22  # one request's background step, by a part of its id
     AUDIT_CHAIN = 101
     MIGRATIONS = 102
     SOURCE = 103  # its imports, by the source's id

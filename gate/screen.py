@@ -12,6 +12,7 @@ from gate import ledger
 from gate.database import fetch
 from gate.errors import Unavailable
 from gate.keys import keyed_hash, unseal
+from gate.locks import Lock, hold
 from gate.models import Block, Tombstone
 from gate.terms import Search
 
@@ -84,7 +85,7 @@ def current_screen() -> Screen:
 
 def admit_write() -> Screen:
     """Call inside the transaction that writes. No approval can come between this answer and the commit."""
-    fetch("SELECT pg_advisory_xact_lock_shared(%s::int, %s::int)", ledger.WRITE_LOCK)
+    hold(Lock.WRITES, shared=True)
     return current_screen()
 
 

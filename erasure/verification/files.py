@@ -17,7 +17,7 @@ def sweep_files(inspector: Inspector, seen: set[str]) -> Iterator[Finding]:
         return
     decoders = {files.folder: files.decode for files in declared(StoredFiles)}
     read = found = undeclared = 0
-    for name in _every_file() - seen:
+    for name in every_stored_file() - seen:
         if (decode := decoders.get(name.partition("/")[0])) is None:
             undeclared += 1
             continue
@@ -31,7 +31,7 @@ def sweep_files(inspector: Inspector, seen: set[str]) -> Iterator[Finding]:
     yield tally("files", "Stored files", read, found, "It is still in a stored file." if found else "")
 
 
-def _every_file() -> set[str]:
+def every_stored_file() -> set[str]:
     names, folders = set(), [""]
     while folders:
         folder = folders.pop()

@@ -134,6 +134,20 @@ def test_the_receipt_waits_for_an_older_snapshot(office):
     assert office.files_holding("oyelaran") == set()
 
 
+def test_releasing_a_hold_lets_the_erasure_finish_by_itself(office):
+    path = office.person("Abernathy")
+    office.call(f"{path}/hold", {"ground": "Litigation"})
+    assert office.approve(path).json()["on_hold"]
+    office.approve(later := office.person("Kowalczykowski"))
+    office.await_receipt(later)  # so the worker has had its chance
+    assert office.call(path).json()["state"] == "blocked"
+    assert office.files_holding("abernathy")
+
+    office.call(f"{path}/release", {})
+    office.await_receipt(path)
+    assert office.files_holding("abernathy") == set()
+
+
 @contextmanager
 def never_readable(office, surname):
     replies, done = [], threading.Event()
