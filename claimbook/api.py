@@ -11,7 +11,10 @@ from access.policy import public
 from claimbook.operations.metrics import router as metrics_router
 from claims.api import router as claims_router
 from erasure.api import router as erasure_router
+from erasure.document_removal import router as document_removal_router
 from gate.errors import DATABASE_AWAY, Refused, Unavailable
+from knowledge.answers.api import router as answers_router
+from knowledge.documents.api import router as documents_router
 
 
 class ExactRenderer(JSONRenderer):
@@ -36,6 +39,9 @@ api = NinjaAPI(
 api.add_router("", claims_router)
 api.add_router("", erasure_router)
 api.add_router("", metrics_router)
+api.add_router("", documents_router)
+api.add_router("", document_removal_router)
+api.add_router("", answers_router)
 
 
 @api.exception_handler(Refused)

@@ -8,4 +8,5 @@ urlpatterns = [
     path("", include("access.signin.urls")),
     path("", include("claims.urls")),
     path("", include("handoff.urls")),
+    path("", include("knowledge.urls")),
 ]

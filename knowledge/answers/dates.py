@@ -23,13 +23,15 @@ _PHRASE = re.compile(
     |(?P<today>today|right now)|(?P<yesterday>yesterday)|last (?P<last>month|year)
     |(?P<count>\d\d?\d?|{"|".join(_COUNTS)}) (?P<unit>day|week|month|year)s? ago
     |last (?P<last_month>{_MONTH})
-    |(?(lead)(?:(?P<year>{_YEAR})(?! (?:days|seats|users|hours))|(?P<yearless_day>{_DAY} (?:of )?{_MONTH}|{_MONTH} {_DAY})
+    |(?(lead)(?:(?P<year>{_YEAR})(?! (?:days|seats|users|hours))
+    |(?P<yearless_day>{_DAY} (?:of )?{_MONTH}|{_MONTH} {_DAY})
     |(?P<yearless_month>{_MONTH}))|(?!)))(?!\w)""".replace("\n    ", ""),
     re.IGNORECASE,
 )
 # "I paid last month: can I get a refund?" is about today's policy. "What was the policy last month?" is not.
-_ABOUT_THE_PAST = re.compile(r"^(?:and|what about|how about)\b|\b(?:what|who|which|how|when)\b.*\b(?:was|were|did|had)\b"
-                             r"|^(?:was|were|did)\b", re.IGNORECASE)  # fmt: skip
+_ABOUT_THE_PAST = re.compile(
+    r"^(?:and|what about|how about|was|were|did)\b|\b(?:what|who|which|how|when)\b.*\b(?:was|were|did|had)\b", re.I
+)
 _RELATIVE = ("yesterday", "last", "count")
 
 

@@ -17,10 +17,11 @@ _LEGAL_FORMS = ("corp", "corporation", "inc", "ltd", "llc", "gmbh", "plc", "co",
 
 # Any name that it ever had. The conditions are those of the index on listed facts.
 _NAMED = f"""
-    SELECT wanted.index, found.* FROM unnest(%s::text[], %s::text[]) WITH ORDINALITY wanted (low, high, index), LATERAL (
+    SELECT wanted.index, found.*
+    FROM unnest(%s::text[], %s::text[]) WITH ORDINALITY wanted (low, high, index), LATERAL (
         SELECT DISTINCT subject_id, fact, value FROM claims_belief
         WHERE predicate_id = {BuiltIn.NAME} AND standing <= {Standing.CONTESTED} AND known_to > now()
-          AND left(fact, 100) COLLATE "C" BETWEEN wanted.low AND wanted.high LIMIT 20) found
+          AND left(fact, 100) COLLATE "C" BETWEEN wanted.low AND wanted.high ORDER BY fact LIMIT 20) found
 """
 _KEYED = "SELECT key, coalesce(merged_into_id, id) FROM claims_subject WHERE key = ANY(%s::text[])"
 

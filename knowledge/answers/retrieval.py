@@ -4,7 +4,7 @@ The date is a filter and not a weight: nothing outside it is a candidate. The ne
 are then scored together. Both searches are exact, since an approximate index would lose matches to the filter.
 """
 
-import math
+import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -14,22 +14,18 @@ from typing import NamedTuple
 from claims.reading import Moment
 from gate.database import fetch
 from gate.screen import Screen
+from knowledge.answers.scoring import Occurrences, score
+from knowledge.chunking import UNDER
 from knowledge.embeddings import embed_question
 from knowledge.sources import DOCUMENT, MESSAGE
 from knowledge.vectors import has_vectors
 
 MAX_TERMS = 16
 CANDIDATES = 40  # from each of the two searches
-
-# Chosen on tests/knowledge/questions/tuning.csv.
-WORDS_WEIGHT = 0.5  # against the cosine of the embeddings
-HEADING_COUNTS_AS = 2  # occurrences
 SUPPORT_WEIGHT = 0.15  # of the same document's next best passage
-LOWEST_SCORE = 0.33
-LOWEST_BY_WORDS = 0.2
 ANOTHER_ACCOUNTS = 0.85  # for a question about no account, the company's own documents come first
-_SATURATION, _LENGTH_WEIGHT, _USUAL_LENGTH = 1.2, 0.5, 35  # BM25's k1, b and mean length
 
+_HYPHENATED = re.compile(r"[^\W\d]+(?:-[^\W\d]+)+")
 _KNOWN_AT = "coalesce(%(known_at)s::timestamptz, '9998-01-01Z')"
 _IN_SCOPE = "(%(everywhere)s::boolean OR {} = ANY(%(subjects)s::bigint[]) OR {})"
 _IN_FORCE = f"""
@@ -66,7 +62,9 @@ _SEARCH = f"""
            revision.id, revision.number, passage.message_id, passage.author_id,
            coalesce(document.account_id, passage.account_id), coalesce(period.valid_from, passage.said_at),
            period.valid_to, {{similarity}}, length(wording.search), (SELECT of_term FROM rarity),
-           (SELECT jsonb_object_agg(lexeme, ARRAY[cardinality(array_positions(weights, 'D')), ('A' = ANY(weights))::int])
+           (SELECT jsonb_object_agg(lexeme, jsonb_build_array(
+                positions, cardinality(array_positions(weights, 'D')),
+                lexeme = ANY(tsvector_to_array(to_tsvector('english', split_part(wording.context, '{UNDER}', 1))))))
             FROM unnest(wording.search) WHERE lexeme = ANY(%(terms)s::text[]))
     FROM found JOIN knowledge_passage passage USING (id) JOIN knowledge_wording wording ON wording.id = wording_id
     LEFT JOIN knowledge_embedding embedding USING (wording_id)
@@ -107,7 +105,8 @@ class Results:
 def terms_of(words: str) -> list[str]:
     """The stems of the words that carry meaning."""
     rows = fetch("SELECT lexeme FROM unnest(to_tsvector('english', %s::text)) ORDER BY positions[1]", [words])
-    return [lexeme for (lexeme,) in rows[:MAX_TERMS]]
+    # A hyphenated word also comes as its parts, and would count three times.
+    return [lexeme for (lexeme,) in rows if not _HYPHENATED.fullmatch(lexeme)][:MAX_TERMS]
 
 
 def search(words: str, moment: Moment, screen: Screen, *, subject_ids: Collection[int] = ()) -> Results:
@@ -128,10 +127,10 @@ def search(words: str, moment: Moment, screen: Screen, *, subject_ids: Collectio
         found = Found._make(columns)
         if screen.mentions(found.context) or screen.mentions(found.text):
             continue
-        by_words = _score_by_words(dict(zip(terms, rarities or (), strict=False)), counts or {}, length)
+        occurrences = {term: Occurrences(*where) for term, where in (counts or {}).items()}
         unembedded |= similarity is None
-        if score := _joint_score(by_words, similarity):
-            scored.append((score * (ANOTHER_ACCOUNTS if found.account_id and not subject_ids else 1), found))
+        if points := score(dict(zip(terms, rarities or (), strict=False)), occurrences, length, similarity):
+            scored.append((points * (ANOTHER_ACCOUNTS if found.account_id and not subject_ids else 1), found))
     return Results(_with_support(scored), by_meaning=vector is not None, unembedded=unembedded)
 
 
@@ -160,30 +159,13 @@ def _sql(term_count: int, vector: list[float] | None) -> str:
     )
 
 
-def _score_by_words(rarities: dict[str, float], counts: dict[str, list[int]], length: int) -> float:
-    """BM25, scaled so that a passage of the usual length with every word once scores 1."""
-    damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * length / _USUAL_LENGTH)
-    times = {term: in_text + HEADING_COUNTS_AS * in_heading for term, (in_text, in_heading) in counts.items()}
-    score = sum(rarities[term] * count * (_SATURATION + 1) / (count + damping) for term, count in times.items())
-    return score and score / math.fsum(rarities.values())
-
-
-def _joint_score(by_words: float, similarity: float | None) -> float:
-    """Zero for a passage that is beside the point."""
-    if similarity is None:
-        # Its words stand in for its meaning, so that it can compete with passages that are already embedded.
-        return (WORDS_WEIGHT + 0.5) * by_words if by_words >= LOWEST_BY_WORDS else 0
-    score = similarity + WORDS_WEIGHT * by_words
-    return score if score >= LOWEST_SCORE else 0
-
-
 def _with_support(scored: list[tuple[float, Found]]) -> list[tuple[float, Found]]:
     """A document that deals with the matter in several places goes before one that mentions it in passing."""
     seen: Counter[object] = Counter()
     support = {}
-    for score, found in sorted(scored, reverse=True):
+    for points, found in sorted(scored, reverse=True):
         seen[found.owner] += 1
         if seen[found.owner] == 2:
-            support[found.owner] = score
-    supported = [(score + SUPPORT_WEIGHT * support.get(found.owner, 0), found) for score, found in scored]
+            support[found.owner] = points
+    supported = [(points + SUPPORT_WEIGHT * support.get(found.owner, 0), found) for points, found in scored]
     return sorted(supported, key=lambda pair: (-pair[0], pair[1].passage_id))

@@ -7,6 +7,8 @@ import re
 from html.parser import HTMLParser
 from typing import NamedTuple
 
+from knowledge.chunking import HEADING
+
 _UNSEEN = {"script", "style", "template", "svg", "title"}
 _HEADINGS = {f"h{level}": "#" * level + " " for level in range(1, 7)}
 _BLOCKS = {
@@ -24,7 +26,13 @@ _DEEPEST_INDENT = 6
 
 class Extracted(NamedTuple):
     text: str
-    title: str = ""  # where the file states one
+    stated_title: str = ""
+
+    @property
+    def title(self) -> str:
+        """The one that the file states, or else its first heading."""
+        headings = filter(None, map(HEADING.fullmatch, self.text.split("\n\n")))
+        return self.stated_title or next((heading[2] for heading in headings), "")
 
 
 def text_of_html(html: str) -> str:

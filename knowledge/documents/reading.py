@@ -80,20 +80,20 @@ def history_of(document_id: int, known_at: datetime | None = None) -> History:
     return History(document, [Version(revision, periods.get(revision.id)) for revision in revisions], endings)
 
 
-def passages_of(revision: Revision) -> list[tuple[int, str]]:
-    """A version's paragraphs, each with the position of the first passage in it. Find its document first."""
-    screen, paragraphs, waiting = current_screen(), [], []
+def sections_of(revision: Revision) -> list[tuple[list[int], str]]:
+    """A version's text in whole paragraphs, each with the positions of its passages. Find its document first."""
+    screen, sections, waiting = current_screen(), [], []
     rows = list(revision.passages.order_by("position").values_list("position", "wording__text", "joint"))
     for row in rows:
         waiting.append(row)
         if row[2] == "\n\n" or row is rows[-1]:
-            paragraphs.append((waiting[0][0], screen.redact(joined(row[1:] for row in waiting))))
+            sections.append(([row[0] for row in waiting], screen.redact(joined(row[1:] for row in waiting))))
             waiting = []
-    return paragraphs
+    return sections
 
 
 def text_of(revision: Revision) -> str:
-    return "\n\n".join(text for _, text in passages_of(revision))
+    return "\n\n".join(text for _, text in sections_of(revision))
 
 
 def list_documents(moment: Moment, *, words: str = "", account_ids: list[int] | None = None) -> QuerySet[Document]:

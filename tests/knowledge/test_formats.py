@@ -1,0 +1,84 @@
+import io
+
+import docx
+import pytest
+from pypdf import PdfWriter
+from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+
+from gate.errors import Refused
+from knowledge.documents import formats
+from knowledge.documents.formats import read_file
+
+
+def pdf(text, password=None):
+    writer, content, file = PdfWriter(), DecodedStreamObject(), io.BytesIO()
+    page = writer.add_blank_page(300, 300)
+    font = {NameObject("/Subtype"): NameObject("/Type1"), NameObject("/BaseFont"): NameObject("/Helvetica")}
+    fonts = DictionaryObject({NameObject("/F"): DictionaryObject(font)})
+    page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): fonts})
+    content.set_data(f"BT /F 12 Tf 20 200 Td ({text}) Tj ET".encode())
+    page.replace_contents(content)
+    if password:
+        writer.encrypt(password)
+    writer.write(file)
+    return file.getvalue()
+
+
+def word_file():
+    document, file = docx.Document(), io.BytesIO()
+    document.add_heading("Order form", 1)
+    document.add_paragraph("Seats renew yearly", style="List Bullet")
+    for cell, text in zip(document.add_table(1, 2).rows[0].cells, ["Seats", "240"], strict=True):
+        cell.text = text
+    document.save(file)
+    return file.getvalue()
+
+
+def test_markdown_keeps_its_structure_and_loses_its_markup():
+    source = (
+        "---\ntitle: 'Fees'\n---\n## Late\n\nAsk Ana **Silva** at [the desk](https://x.example), <your name>.\n\n"
+        "3. One\n4. Two\n    - Inner\n\n| Plan | Fee |\n|---|---|\n| Pro | 5 &lt; 6 |\n"
+    )
+    assert read_file("a.md", source.encode()) == (
+        "## Late\n\nAsk Ana Silva at the desk, <your name>.\n\n3. One\n4. Two\n  - Inner\n\nPlan | Fee\nPro | 5 < 6",
+        "Fees",
+    )
+
+
+def test_html_loses_what_a_reader_never_sees():
+    source = "<title>Fees</title><style>p{}</style><h1>Late</h1><p>Ana&nbsp;<b>Sil</b>va<script>x()</script><p>Next"
+    assert read_file("a.HTML", source.encode()) == ("# Late\n\nAna Silva\n\nNext", "Fees")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_text_is_read_in_the_usual_encodings(encoding):
+    found = read_file("refund_policy.txt", "Café *fees* are €5.\r\n\r\n\r\nEnd".encode(encoding))
+    assert found == ("Café *fees* are €5.\n\nEnd", "refund policy")
+
+
+def test_pdf_and_word():
+    assert read_file("terms.pdf", pdf("Refunds take 30 days.")) == ("Refunds take 30 days.", "terms")
+    assert read_file("o.docx", word_file()) == ("# Order form\n\n- Seats renew yearly\n\nSeats | 240", "Order form")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.doc", lambda: b"x", "cannot be read"),
+        ("a.pdf", lambda: b"%PDF-1.4 cut short", "damaged"),
+        ("a.docx", lambda: b"PK", "damaged"),
+        ("a.pdf", lambda: pdf(""), "no text"),
+        ("a.pdf", lambda: pdf("Secret", password="p"), "password"),
+        ("a.txt", lambda: bytes(formats.MAX_FILE_BYTES + 1), "larger than 15 MB"),
+    ],
+)
+def test_a_file_that_cannot_be_read_is_refused_with_the_cause(name, content, cause):
+    with pytest.raises(Refused, match=cause):
+        read_file(name, content())
+
+
+@pytest.mark.parametrize(("limit", "cause"), [("MAX_UNPACKED_BYTES", "unpacks"), ("MAX_CHARACTERS", "longer")])
+def test_a_packed_file_has_limits(monkeypatch, limit, cause):
+    monkeypatch.setattr(formats, limit, 10)
+    with pytest.raises(Refused, match=cause):
+        read_file("a.docx", word_file())
