@@ -7,9 +7,8 @@ from knowledge.views import knowledge_settings
 app_name = "knowledge"
 
 urlpatterns = [
-    path("ask/", answers.new_conversation, name="ask"),
-    path("records/<int:pk>/ask/", answers.new_conversation, name="subject_ask"),
-    path("ask/<uuid:pk>/", answers.conversation, name="conversation"),
+    path("ask/", answers.ask_page, name="ask"),
+    path("records/<int:pk>/ask/", answers.ask_page, name="subject_ask"),
     path("ask/<uuid:pk>/delete/", answers.delete, name="delete_conversation"),
     path("documents/", documents.documents, name="documents"),
     path("documents/new/", documents.add, name="new_document"),

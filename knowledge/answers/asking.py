@@ -70,10 +70,10 @@ def _answer(
         sources = _word_by_model((answer, sources), earlier, screen, by)
     with transaction.atomic():
         admit_unchanged(screen)
-        turn = keep_turn(conversation, answer, sources, screen) if conversation else None
-        for subject_id in answer.subject_ids or [None]:
+        turn_id = keep_turn(conversation, answer, sources, screen).id if conversation else None
+        for subject_id in (*answer.subject_ids,) or (None,):
             counts = {"facts": len(answer.facts), "citations": len(answer.citations)}
-            audit("question.answered", by=by, subject_id=subject_id, turn=turn and turn.id, at=answer.at, **counts)
+            audit("question.answered", by=by, subject_id=subject_id, turn=turn_id, at=answer.at, **counts)
     return answer
 
 

@@ -21,6 +21,7 @@ from knowledge.sources import Sources, passes, withheld_among
 
 MAX_TURNS = 50
 LISTED = 15
+NO_SUCH_CONVERSATION = "There is no such conversation. It may have expired."
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class ReadTurn:
 def find_conversation(conversation_id: uuid.UUID, user: User) -> Conversation:
     conversation = Conversation.objects.filter(id=conversation_id, user=user, last_at__gte=kept_since()).first()
     if conversation is None or conversation.subject_id in current_screen().subjects:
-        raise NotFound("There is no such conversation. It may have expired.")
+        raise NotFound(NO_SUCH_CONVERSATION)
     return conversation
 
 

@@ -114,9 +114,10 @@ def _add(
     labels, sources = named(involved, moment)
     owners = Subject.objects.in_bulk(involved)
     members = [id for owner in owners.values() for id in group_ids(owner, moment.known_at)]
-    claims = Claim.objects.filter(subject_id__in=members, id__in=[id for fact in facts for id in fact.claims])
+    claim_ids = {id for fact in facts for id in fact.claims} - screen.claims
+    claims = Claim.objects.filter(subject_id__in=members, id__in=claim_ids)
     said_by = {id: screen.redact(name) for id, name in claims.values_list("id", "source__name")}
-    findings.sources |= sources | Sources.of(claims=(id for fact in facts for id in fact.claims))
+    findings.sources |= sources | Sources.of(claims=claim_ids)
     for (subject_id, predicate_id), values in slots.items():
         predicate = predicates[predicate_id]
         told = [_told(fact, predicate, labels, said_by) for fact in values]

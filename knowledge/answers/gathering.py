@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from datetime import datetime
 
 from django.utils import timezone
@@ -59,8 +60,8 @@ def gather(
     scope = [id for one in subjects for id in group_ids(one, asked.known_at)]
     results = search(topic, moment, screen, subject_ids=scope)
     cited = _worth_citing(results, lowest=LOWEST_BESIDE_FACTS if findings.facts else 0)
-    accounts, naming = named({found.account_id for found in cited if found.account_id}, moment)
-    citations = [_citation(found, accounts, screen) for found in cited]
+    names, naming = named({id for found in cited for id in (found.account_id, found.author_id) if id}, moment)
+    citations = [_citation(found, names, screen) for found in cited]
     known = f", as known on {day(asked.known_at)}" if asked.known_at else ""
     date_note = f"As of {'' if at or known else 'today, '}{day(moment.at)}{origin}{known}"
     answer = KeptAnswer(
@@ -77,7 +78,9 @@ def gather(
         subject_ids=subject_ids,
         is_dated=is_dated,
     )
-    return answer, sources | findings.sources | naming | _sources_of(cited)
+    sources |= findings.sources | naming | _sources_of(cited)
+    # A fact that is still shown rests on its other claims.
+    return answer, replace(sources, claims=sources.claims - screen.claims)
 
 
 def in_plain_words(date_note: str, statements: list[Statement], citations: list[Citation]) -> str:
@@ -118,7 +121,7 @@ def _worth_citing(results: Results, *, lowest: float) -> list[Found]:
     return cited[:MOST_CITATIONS]
 
 
-def _citation(found: Found, accounts: dict[int, str], screen: Screen) -> Citation:
+def _citation(found: Found, names: dict[int, str], screen: Screen) -> Citation:
     title, _, section = found.context.partition(UNDER)
     return Citation(
         document=found.key and screen.redact(found.key),
@@ -128,7 +131,7 @@ def _citation(found: Found, accounts: dict[int, str], screen: Screen) -> Citatio
         text=without_headings(found.text),
         title=title,
         section=section,
-        account=accounts.get(found.account_id or 0, ""),
+        account=names.get(found.account_id or 0, ""),
         document_id=found.document_id,
         message=found.message_id,
         position=found.position,
@@ -141,7 +144,6 @@ def _sources_of(cited: list[Found]) -> Sources:
         revisions=(found.revision_id for found in cited),
         messages=(found.message_id for found in cited),
         wordings=(found.wording_id for found in cited),
-        subjects=(found.author_id for found in cited),
     )
 
 

@@ -53,9 +53,8 @@ _SEARCH = f"""
     matched AS MATERIALIZED (
         SELECT live.id, live.period_id, length(search) AS length, {{has}}
         FROM live JOIN knowledge_wording wording ON wording.id = live.wording_id WHERE search @@ %(any)s::tsquery),
-    rarity AS MATERIALIZED (
-        SELECT ARRAY[{{rarities}}]::float8[] AS of_term FROM (SELECT count(*) FROM live) passages (total), matched
-        GROUP BY total),
+    total AS MATERIALIZED (SELECT count(*) FROM live),
+    rarity AS MATERIALIZED (SELECT ARRAY[{{rarities}}]::float8[] AS of_term FROM matched),
     found AS ({{nearest}} (
         SELECT id, period_id FROM matched, rarity ORDER BY {{weight}} DESC, length, id LIMIT {CANDIDATES}))
     SELECT passage.id, passage.position, wording.id, wording.context, wording.text, period.document_id, document.key,
@@ -129,7 +128,7 @@ def search(words: str, moment: Moment, screen: Screen, *, subject_ids: Collectio
             continue
         occurrences = {term: Occurrences(*where) for term, where in (counts or {}).items()}
         unembedded |= similarity is None
-        if points := score(dict(zip(terms, rarities or (), strict=False)), occurrences, length, similarity):
+        if points := score(dict(zip(terms, rarities, strict=True)), occurrences, length, similarity):
             scored.append((points * (ANOTHER_ACCOUNTS if found.account_id and not subject_ids else 1), found))
     return Results(_with_support(scored), by_meaning=vector is not None, unembedded=unembedded)
 
@@ -152,7 +151,7 @@ def _sql(term_count: int, vector: list[float] | None) -> str:
     holders = "greatest(count(*) FILTER (WHERE has{}), 1)"
     return _SEARCH.format(
         has=", ".join(f"search @@ %(term{index})s::tsquery AS has{index}" for index in terms),
-        rarities=", ".join(f"ln((total + 1) / ({holders.format(index)} + 0.5))" for index in terms),
+        rarities=", ".join(f"ln(((TABLE total) + 1) / ({holders.format(index)} + 0.5))" for index in terms),
         weight=" + ".join(f"has{index}::int * of_term[{index + 1}]" for index in terms),
         nearest=_NEAREST if vector else "",
         similarity="-(embedding.vector <#> %(vector)s::real[]::vector)" if vector else "NULL::float8",

@@ -46,7 +46,7 @@ def _bm25(shares: dict[str, float], found: dict[str, Occurrences], length: int) 
 
 def _phrases(shares: dict[str, float], found: dict[str, Occurrences]) -> float:
     """The share of the question that stands side by side in the passage too."""
-    together = set()
+    together: set[str] = set()
     for pair in pairwise(shares):
         if all(term in found for term in pair):
             first, second = (found[term].positions for term in pair)

@@ -11,9 +11,16 @@ from django.views.decorators.http import require_POST
 from access.policy import UserRequest, allow_signed_in
 from claims.reading import NOW
 from claims.subjects import find_subject, group_ids
+from gate.errors import NotFound
 from gate.screen import current_screen
 from knowledge.answers.asking import MAX_QUESTION_LENGTH, ask
-from knowledge.answers.conversations import delete_conversation, find_conversation, recent_conversations, turns_of
+from knowledge.answers.conversations import (
+    NO_SUCH_CONVERSATION,
+    delete_conversation,
+    find_conversation,
+    recent_conversations,
+    turns_of,
+)
 from knowledge.documents.reading import list_documents
 from knowledge.forms import MomentForm
 from knowledge.language_model import model_host
@@ -28,31 +35,28 @@ class QuestionForm(MomentForm):
     question = forms.CharField(max_length=MAX_QUESTION_LENGTH, widget=forms.TextInput({"autocomplete": "off"}))
 
 
-@allow_signed_in
-def new_conversation(request: UserRequest, pk: int | None = None) -> HttpResponse:
-    return _conversation_page(request, Conversation(user=request.user, subject_id=pk and find_subject(pk).id))
+class WhichConversation(forms.Form):
+    conversation = forms.UUIDField(required=False)
 
 
 @allow_signed_in
-def conversation(request: UserRequest, pk: uuid.UUID) -> HttpResponse:
-    return _conversation_page(request, find_conversation(pk, request.user))
-
-
-@allow_signed_in
-@require_POST
-def delete(request: UserRequest, pk: uuid.UUID) -> HttpResponse:
-    return redirect(_start_url(delete_conversation(conversation_id=pk, by=request.user)))
-
-
-def _conversation_page(request: UserRequest, talk: Conversation) -> HttpResponse:
-    subject = find_subject(talk.subject_id) if talk.subject_id else None
+def ask_page(request: UserRequest, pk: int | None = None) -> HttpResponse:
+    subject = find_subject(pk) if pk else None
+    which = WhichConversation(request.GET)
+    if not which.is_valid():
+        raise NotFound(NO_SUCH_CONVERSATION)
+    talk = Conversation(user=request.user, subject_id=subject.id if subject else None)
+    if which.cleaned_data["conversation"]:
+        talk = find_conversation(which.cleaned_data["conversation"], request.user)
+        if talk.subject_id != pk:
+            return redirect(_url_of(talk))
     dates = {name: request.GET.get(name, "")[:10] for name in MomentForm.base_fields}
     form = QuestionForm(request.POST if request.method == "POST" else None, initial=dates)
     if form.is_valid():
         with refusals_on(form):
             question = form.cleaned_data["question"]
             ask(question=question, subject=talk.subject_id, moment=form.moment(), conversation=talk, by=request.user)
-            return redirect(reverse("knowledge:conversation", args=[talk.id]) + "#latest")
+            return redirect(f"{_url_of(talk)}#latest")
     screen = current_screen()
     documents = list_documents(NOW, account_ids=group_ids(subject))[:DOCUMENTS_BESIDE] if subject else []
     context = {
@@ -61,7 +65,6 @@ def _conversation_page(request: UserRequest, talk: Conversation) -> HttpResponse
         "conversation": talk,
         "turns": turns_of(talk, screen),
         "recent": recent_conversations(request.user, talk.subject_id),
-        "start_url": _start_url(talk),
         "switches": switches(),
         "model_host": model_host(),
         "documents": [(document, screen.redact(document.title)) for document in documents],
@@ -69,5 +72,15 @@ def _conversation_page(request: UserRequest, talk: Conversation) -> HttpResponse
     return render(request, "knowledge/subject_ask.html" if subject else "knowledge/ask.html", context)
 
 
-def _start_url(talk: Conversation) -> str:
+@allow_signed_in
+@require_POST
+def delete(request: UserRequest, pk: uuid.UUID) -> HttpResponse:
+    return redirect(_page_of(delete_conversation(conversation_id=pk, by=request.user)))
+
+
+def _url_of(talk: Conversation) -> str:
+    return f"{_page_of(talk)}?conversation={talk.id}"
+
+
+def _page_of(talk: Conversation) -> str:
     return reverse("knowledge:subject_ask", args=[talk.subject_id]) if talk.subject_id else reverse("knowledge:ask")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
@@ -96,7 +97,7 @@ def text_of(revision: Revision) -> str:
     return "\n\n".join(text for _, text in sections_of(revision))
 
 
-def list_documents(moment: Moment, *, words: str = "", account_ids: list[int] | None = None) -> QuerySet[Document]:
+def list_documents(moment: Moment, *, words: str = "", account_ids: list[int] | None = None) -> QuerySet[Any]:
     """Each has its latest `title`, its count of `versions`, and the `number` and start (`since`) of that in force."""
     screen = current_screen()
     at = moment.at or moment.known_at or timezone.now()

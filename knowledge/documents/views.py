@@ -82,8 +82,7 @@ def add(request: UserRequest, pk: int | None = None) -> HttpResponse:
     history = history_of(pk) if pk else None
     account_id = None if history else _account_in(request)
     about = _about(history) if history else {"account": account_id and names_of([account_id]).get(account_id)}
-    posted = (request.POST, request.FILES) if request.method == "POST" else (None, None)
-    form = VersionForm(*posted, initial={"title": about.get("title")})
+    form = VersionForm(request.POST or None, request.FILES or None, initial={"title": about.get("title")})
     if form.is_valid():
         with refusals_on(form):
             key = history.document.key if history else None

@@ -34,7 +34,7 @@ def test_a_person_goes_from_everything_and_the_rest_stays_useful(ana, officer, a
     model.reply = lambda chat: chat[-1]["content"]
     text = f"# Outages\n\nEscalate outages to Ana **Jennings** ({ADDRESS}).\n\n# Invoices\n\nInvoices go out monthly."
     runbook = add("runbook", text, reason="From ana jennings")
-    add(ADDRESS, "Quarterly targets.", title="Plan by Ana Jennings")
+    add(ADDRESS, "Quarterly targets.", title="Goals by Ana Jennings")
     end_document(document=ADDRESS, at=when("2030-01-01"), by=None, reason="Ana Jennings left")
     add_message(1, "My walrus is unwell.", author=ana)
     embed_waiting()

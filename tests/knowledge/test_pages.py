@@ -17,6 +17,10 @@ def url(name, *args):
     return reverse(f"knowledge:{name}", args=args)
 
 
+def url_of(talk):
+    return f"{url('ask')}?conversation={talk.id}"
+
+
 @pytest.fixture
 def refunds(db):
     add("refunds", "# Full\n\nRefunds take 30 days.", "2020-01-01")
@@ -80,7 +84,7 @@ def test_an_account_has_its_own_documents_and_conversations(signed_in, agent, se
     assert "Acme Corp, Plan: Pro" in page
     assert "Their plan renews yearly." in page
     talk = Conversation.objects.get()
-    assert signed_in(second_agent).get(url("conversation", talk.id)).status_code == 404
+    assert signed_in(second_agent).get(url_of(talk)).status_code == 404
     client.post(url("delete_conversation", talk.id))
     assert not Conversation.objects.exists()
 
@@ -101,11 +105,11 @@ def test_blocked_things_leave_every_page(refunds, signed_in, agent, officer):
     approved("person:ana", officer)
     own = ("document", "compare", "new_version", "end_document")
     assert {client.get(url(name, refunds.id)).status_code for name in own} == {404}
-    for path in (url("documents"), url("ask"), url("conversation", talk.id), *(url(name, notes.id) for name in own)):
+    for path in (url("documents"), url("ask"), url_of(talk), *(url(name, notes.id) for name in own)):
         response = client.get(path)
         assert response.status_code == 200
         assert not any(words in response.text for words in ("Jennings", "Refunds", "refunds take"))
-    assert "no longer shown" in client.get(url("conversation", talk.id)).text
+    assert "no longer shown" in client.get(url_of(talk)).text
 
 
 def test_queries_do_not_grow_with_the_data(refunds, signed_in, agent):
@@ -117,7 +121,7 @@ def test_queries_do_not_grow_with_the_data(refunds, signed_in, agent):
         for conversation in (talk, Conversation(user=agent)):
             asked(f"How long did refunds take in {year}?", conversation=conversation)
         with CaptureQueriesContext(connection) as queries:
-            for path in (url("documents"), url("document", refunds.id), url("conversation", talk.id)):
+            for path in (url("documents"), url("document", refunds.id), url_of(talk)):
                 assert client.get(path).status_code == 200
         return len(queries)
 

@@ -13,6 +13,7 @@ from knowledge.answers import cache, conversations
 from knowledge.documents import publishing
 from knowledge.documents.markup import Extracted
 from knowledge.documents.reading import find_document
+from knowledge.language_model import Overtaken
 from knowledge.models import Conversation, Dispatch, Document
 from tests.erasing import finished, tables_holding
 from tests.facts import when
@@ -49,7 +50,8 @@ def reopened_conversation(officer, model):
     asked(QUESTION, conversation=talk)
     blocked("DOC-17", officer)
     turns = conversations.turns_of(talk, current_screen())
-    asked("How many days for goods?", conversation=talk)
+    with suppress(Overtaken):  # Without the guard, admission still refuses to send the turn.
+        asked("How many days for goods?", conversation=talk)
     return model.contexts[-1] + "".join(turn.answer.answer for turn in turns if turn.answer)
 
 
