@@ -10,6 +10,7 @@ from django.db import transaction
 
 from gate.database import fetch
 from gate.errors import Unavailable
+from gate.locks import Lock, held
 from gate.screen import admit_write, current_screen
 from knowledge.chunking import without_headings
 from knowledge.models import Wording
@@ -20,7 +21,6 @@ from knowledge.vectors import DIMENSIONS, enable_vectors
 MODEL = "Xenova/all-MiniLM-L6-v2"
 OFF = "off"
 BATCH = 32
-_ONE_EMBEDDER = (3, 2)
 
 _WAITING = """
     SELECT wording.id, wording.context, wording.text FROM knowledge_wording wording
@@ -59,11 +59,9 @@ def embed_waiting(*, at_most: int | None = None) -> int:
         return 0
     if not enable_vectors():
         raise Unavailable("This PostgreSQL server has no pgvector, or Claimbook may not create that extension.")
-    if fetch("SELECT pg_try_advisory_lock(%s::int, %s::int)", _ONE_EMBEDDER) != [(True,)]:
-        return 0
-    try:
-        done = after = 0
-        while at_most is None or done < at_most:
+    done = after = 0
+    with held(Lock.EMBEDDER, wait=False) as alone:
+        while alone and (at_most is None or done < at_most):
             screen = current_screen()
             hidden = {"documents": screen.hidden(DOCUMENT), "messages": screen.hidden(MESSAGE)}
             if not (rows := fetch(_WAITING, {"after": after, "limit": BATCH, **hidden}, prepare=False)):
@@ -73,9 +71,7 @@ def embed_waiting(*, at_most: int | None = None) -> int:
             vectors = embed([f"{context}\n{without_headings(text)}" for _, context, text in rows], download=True)
             _store([row[0] for row in rows], vectors)
             done += len(rows)
-        return done
-    finally:
-        fetch("SELECT pg_advisory_unlock(%s::int, %s::int)", _ONE_EMBEDDER)
+    return done
 
 
 @transaction.atomic

@@ -9,12 +9,11 @@ from django.db.models import QuerySet
 
 from gate.database import fetch
 from gate.keys import keyed_hash
+from gate.locks import Lock, hold
 from gate.queueing import queue_task
 from knowledge.chunking import Piece, cut_into_pieces
 from knowledge.models import Passage, Wording
 
-# Shared by those who use a stored wording, and exclusive for those who delete the unused.
-_WORDINGS_LOCK = (3, 1)
 _STORE = """
     INSERT INTO knowledge_wording (digest, context, text)
     SELECT * FROM unnest(%s::text[], %s::text[], %s::text[]) new (digest)
@@ -58,12 +57,12 @@ def store_wordings(pieces: Sequence[Piece]) -> list[int]:
 
 def keep_wordings() -> None:
     """No wording is deleted until this transaction ends. Take it before any document's lock."""
-    fetch("SELECT pg_advisory_xact_lock_shared(%s::int, %s::int)", _WORDINGS_LOCK)
+    hold(Lock.WORDINGS, shared=True)
 
 
 def own_wordings() -> None:
     """No other transaction uses a wording until this one ends."""
-    fetch("SELECT pg_advisory_xact_lock(%s::int, %s::int)", _WORDINGS_LOCK)
+    hold(Lock.WORDINGS)
 
 
 def delete_passages(passages: QuerySet[Passage]) -> None:
