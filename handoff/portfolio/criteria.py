@@ -7,6 +7,7 @@ from typing import Any
 
 from access.models import User
 from claims.built_in import BuiltIn
+from claims.keys import REFERENCE
 from gate.spelling import fold_text
 from handoff.portfolio.scope import Scope
 
@@ -46,6 +47,20 @@ class Contested(Criterion):
 
     def test(self, scope: Scope) -> str:
         return f"(candidate.id IN ({self.members(scope)})) IS TRUE"  # IS TRUE keeps it a hashed look-up, not a join
+
+
+@dataclass(frozen=True)
+class OnRecord(Criterion):
+    """Something holds of it, or of another about it. That is never so of a merged or a blocked key."""
+
+    def members(self, scope: Scope) -> str:
+        referenced = f"CASE WHEN starts_with(fact, '{REFERENCE}') THEN substr(fact, {len(REFERENCE) + 1})::bigint END"
+        return f"SELECT unnest(ARRAY[subject_id, coalesce({referenced}, subject_id)]) FROM {scope.across('true')}"
+
+    def test(self, scope: Scope) -> str:
+        naming = f"starts_with(belief.fact, '{REFERENCE}') AND belief.fact = '{REFERENCE}' || candidate.id"
+        return f"""(EXISTS (SELECT FROM {scope.holding("candidate.id")})
+            OR EXISTS (SELECT FROM {scope.across(naming)} OFFSET 0))"""
 
 
 @dataclass(frozen=True)

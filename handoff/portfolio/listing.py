@@ -8,8 +8,7 @@ each subject tested, until the page is full. Both give the same order: by value,
 from collections.abc import Sequence
 
 from claims.built_in import BuiltIn
-from claims.keys import REFERENCE
-from handoff.portfolio.criteria import AMOUNT_KEY, TEXT_KEY, Criterion, Having, params_of
+from handoff.portfolio.criteria import AMOUNT_KEY, TEXT_KEY, Criterion, Having, OnRecord, params_of
 from handoff.portfolio.scope import Scope
 from ui.paging import Sort, Window
 
@@ -27,7 +26,10 @@ SORTED_FIELDS = {
 
 def list_ids(*, scope: Scope, criteria: Sequence[Criterion], sort: Sort, window: Window | None = None) -> list[int]:
     """The heads that meet every criterion: one page's worth, or all of them."""
-    smallest, size = narrowest(scope, criteria)
+    # On an early date few subjects are on record, and one scan finds them sooner than a test of each would.
+    smallest, size = narrowest(scope, [OnRecord(), *criteria] if scope.moment.at else criteria)
+    if not size:
+        return []
     order = _Order(scope, criteria, sort)
     sql = order.gathered(smallest) if size < FEW or window is None else order.walked()
     offset, limit = (window.offset, window.limit) if window else (0, None)
@@ -56,6 +58,7 @@ class _Order:
     def __init__(self, scope: Scope, criteria: Sequence[Criterion], sort: Sort) -> None:
         self.scope, self.criteria = scope, criteria
         self.direction = "DESC" if sort.descending else "ASC"
+        self.on_record = OnRecord().test(scope)
         self.field = SORTED_FIELDS.get(sort.key)
         self.key = AMOUNT_KEY if self.field == BuiltIn.ARR else TEXT_KEY
         # A contested field sorts by its first value among those that the criteria let through.
@@ -69,7 +72,7 @@ class _Order:
         else:
             keyed = f"SELECT id, key FROM ({candidates}) candidate LEFT JOIN ({self._counts()}) counts USING (id)"
         return f"""
-            SELECT id FROM ({keyed}) candidate WHERE key IS NOT NULL OR {self._present()}
+            SELECT id FROM ({keyed}) candidate WHERE key IS NOT NULL OR {self.on_record}
             ORDER BY key {self.direction} {self._blanks()}, id {self.direction}
         """
 
@@ -94,7 +97,7 @@ class _Order:
                 SELECT id FROM claims_subject WHERE created_at <= coalesce(%(known_at)s::timestamptz, 'infinity')
                 AND kind = %(kind)s::text ORDER BY id {direction} OFFSET 0
             """
-            rest = f"SELECT id FROM ({everyone}) candidate WHERE {tests} AND {blank} AND {self._present()} {enough}"
+            rest = f"SELECT id FROM ({everyone}) candidate WHERE {tests} AND {blank} AND {self.on_record} {enough}"
             parts.insert(self._blanks() == "NULLS LAST", f"({rest})")
         return f"SELECT id FROM ({' UNION ALL '.join(parts)}) listed"
 
@@ -110,9 +113,3 @@ class _Order:
 
     def _counts(self) -> str:
         return f"SELECT subject_id AS id, count(*) AS key FROM ({self.scope.contests()}) contests GROUP BY 1"
-
-    def _present(self) -> str:
-        """Something holds of it, or of another about it. That is never so of a merged or a blocked key."""
-        naming = f"starts_with(belief.fact, '{REFERENCE}') AND belief.fact = '{REFERENCE}' || candidate.id"
-        return f"""(EXISTS (SELECT FROM {self.scope.holding("candidate.id")})
-            OR EXISTS (SELECT FROM {self.scope.across(naming)} OFFSET 0))"""

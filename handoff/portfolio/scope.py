@@ -64,7 +64,7 @@ class Scope:
             ) belief WHERE belief.standing <= {Standing.CONTESTED}) belief"""
 
     def across(self, condition: str) -> str:
-        """A FROM item and its WHERE: what holds for any subject. The condition must fit a partial index."""
+        """A FROM item and its WHERE: what holds for any subject. Only a condition that fits an index is quick."""
         return f"claims_belief belief WHERE belief.standing <= {Standing.CONTESTED} AND {condition} AND {self.shown}"
 
     def contests(self) -> str:

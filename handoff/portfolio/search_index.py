@@ -2,7 +2,8 @@
 
 import re
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from itertools import count, islice
 
 from django.db import transaction
 
@@ -10,12 +11,14 @@ from claims.built_in import BuiltIn
 from claims.known_time import pin_known_time
 from gate.database import fetch
 from gate.personal_data import Item, Target
+from gate.screen import current_screen
 from gate.terms import plain
-from handoff.portfolio.models import SearchProgress
+from handoff.portfolio.models import SearchProgress, SearchWord
 
 SEARCHED = (BuiltIn.NAME, BuiltIn.EMAIL, BuiltIn.DOMAIN)
 LONGEST_WORD = 60
 MOST_WORDS = 2_000
+_APART = 16_383  # the last place in a tsvector
 _BATCH = 2_000
 _SMALL_BACKLOG = 300
 _SECONDS_A_TURN = 10
@@ -29,14 +32,16 @@ _BEHIND = """
     ORDER BY stamped_at, id LIMIT %s::integer
 """
 _TEXTS = f"""
-    SELECT id, kind, key, array(
-        SELECT DISTINCT fact FROM claims_belief
-        WHERE subject_id = subject.id AND predicate_id IN ({", ".join(map(str, SEARCHED))}) AND value <> '')
-    FROM claims_subject subject WHERE id = ANY(%s::bigint[])
+    SELECT id, kind, key, coalesce(names, '{{}}'), coalesce(addresses, '{{}}') FROM claims_subject subject, LATERAL (
+        SELECT array_agg(DISTINCT fact) FILTER (WHERE predicate_id = {BuiltIn.NAME}) AS names,
+               array_agg(DISTINCT fact) FILTER (WHERE predicate_id <> {BuiltIn.NAME}) AS addresses
+        FROM claims_belief
+        WHERE subject_id = subject.id AND predicate_id IN ({", ".join(map(str, SEARCHED))}) AND value <> '') texts
+    WHERE id = ANY(%s::bigint[])
 """
 _ENTER = """
     INSERT INTO handoff_searchentry AS old (subject_id, kind, words)
-    SELECT id, kind, array_to_tsvector(string_to_array(words, ' '))
+    SELECT id, kind, words::tsvector
     FROM unnest(%s::bigint[], %s::text[], %s::text[]) new (id, kind, words)
     ON CONFLICT (subject_id) DO UPDATE SET words = excluded.words WHERE old.words <> excluded.words
 """
@@ -81,6 +86,8 @@ def index_again(target: Target, items: list[Item]) -> None:
     old_words = {word for (words,) in fetch(_DROP, [subject_ids]) for word in words}
     _enter(subject_ids)
     fetch(_UNLEARN, [list(old_words)], prepare=False)
+    # A whole name in one word goes even if a namesake has it, since the list of words cannot say whose it is.
+    SearchWord.objects.filter(word__in=["".join(words_of(term.text)) for term in target.search.terms]).delete()
 
 
 @transaction.atomic
@@ -104,13 +111,23 @@ def _hold_progress() -> SearchProgress:
 
 def _enter(subject_ids: Collection[int]) -> None:
     entries, vocabulary = [], set()
-    for subject_id, kind, key, texts in fetch(_TEXTS, [list(subject_ids)]):
-        words = list(dict.fromkeys(words_of(" ".join([key.partition(":")[2], *texts]))))
-        # Scripts without spaces have no word starts, so any place in them counts as one.
-        tails = [word[start:] for word in words if _UNSPACED.search(word) for start in range(1, len(word))]
-        words = [*words, *tails][:MOST_WORDS]
-        entries.append((subject_id, kind, " ".join(words)))
-        vocabulary.update(word for word in words if word.isalpha() and len(word) > 2)
+    for subject_id, kind, key, names, addresses in fetch(_TEXTS, [list(subject_ids)]):
+        placed = list(islice(_placed_words(names, [key.partition(":")[2], *addresses]), MOST_WORDS))
+        entries.append((subject_id, kind, " ".join(f"'{word}':{place}" for word, place in placed)))
+        vocabulary.update(word for word, _ in placed if word.isalpha() and len(word) > 2)
     if entries:
+        screen = current_screen()
         fetch(_ENTER, list(map(list, zip(*entries, strict=True))))
-        fetch(_LEARN, [sorted(vocabulary)])
+        fetch(_LEARN, [sorted(word for word in vocabulary if screen.is_clear or not screen.mentions(word))])
+
+
+def _placed_words(names: list[str], others: list[str]) -> Iterator[tuple[str, int]]:
+    """Only the words of one name stand side by side, so an erasure's sweep reads no name into another's entry."""
+    places = count(1)
+    for name in names:
+        yield from zip(words_of(name), places, strict=False)
+        next(places)
+    yield from ((word, _APART) for word in words_of(" ".join(others)))
+    # Scripts without spaces have no word starts, so any place in them counts as one.
+    for word in filter(_UNSPACED.search, words_of(" ".join(names))):
+        yield from ((word[start:], _APART) for start in range(1, len(word)))

@@ -8,7 +8,7 @@ from tests.portfolio import listed, token
 
 @pytest.fixture(autouse=True, params=["gathered", "walked"])
 def either_plan(request, monkeypatch):
-    monkeypatch.setattr(listing, "FEW", 1000 if request.param == "gathered" else 0)
+    monkeypatch.setattr(listing, "FEW", 1000 if request.param == "gathered" else 1)
 
 
 @pytest.fixture
