@@ -4,6 +4,7 @@ app_name = "handoff"
 
 urlpatterns = [
     path("", include("handoff.commitments.urls")),
+    path("", include("handoff.contests.urls")),
     path("", include("handoff.duplicates.urls")),
     path("", include("handoff.portfolio.urls")),
     path("", include("handoff.record.urls")),

@@ -49,8 +49,9 @@ class Contest(NamedTuple):
     def stake(self) -> list[str]:
         if self.subject.kind != ACCOUNT:
             return [cell.text for cell in self.subject.in_brief]
-        arr, renewal, owner = (self.subject.cells[name].text for name in ("arr", "renewal_date", "owner"))
-        parts = {"ARR": arr, "renewal": relative(self.subject.renews_on) or renewal, "owner": owner}
+        texts = {name: cell.text for name, cell in self.subject.cells.items() if name != self.predicate.name}
+        renewal = relative(self.subject.renews_on) or texts.get("renewal_date")
+        parts = {"ARR": texts.get("arr"), "renewal": renewal, "owner": texts.get("owner")}
         return [f"{label} {text}" for label, text in parts.items() if text]
 
     def side_of(self, source_id: int) -> Side | None:

@@ -63,7 +63,7 @@ def arr_by_health(sums: Sums, healths: Mapping[str, Choice]) -> Chart:
 
 
 def _shares(amounts: Range, top: Decimal) -> tuple[float, float]:
-    certain, possible = (round(float(max(end, 0) * 100 / top), 2) for end in (amounts.low, amounts.high))
+    certain, possible = (round(float(max(end, Decimal(0)) * 100 / top), 2) for end in (amounts.low, amounts.high))
     return certain, possible
 
 

@@ -6,14 +6,13 @@ from django.http import StreamingHttpResponse
 
 from access.audit import audit
 from access.models import User
-from claims.known_time import pin_known_time
 from claims.models import ACCOUNT, PERSON
 from claims.reading import Moment
 from claims.values import money_parts
 from handoff.portfolio.criteria import Criterion
 from handoff.portfolio.listing import list_ids
 from handoff.portfolio.rows import Row, rows_of
-from handoff.portfolio.scope import Scope
+from handoff.portfolio.scope import Scope, pinned
 from ui.downloads import download
 from ui.paging import Sort
 
@@ -24,15 +23,10 @@ _HEADINGS = {
 }
 
 
-def pinned(moment: Moment) -> Moment:
-    """A file is read in many queries, which must all see one state."""
-    return moment._replace(known_at=moment.known_at or pin_known_time())
-
-
 def export_list(
     *, kind: str, criteria: Sequence[Criterion], sort: Sort, moment: Moment, format: str, by: User
 ) -> StreamingHttpResponse:
-    moment = pinned(moment)
+    moment = pinned(moment)  # a file is read in many queries, which must all see one state
     scope = Scope(moment)
     subject_ids = list_ids(scope=scope, criteria=criteria, sort=sort)
     name = "accounts" if kind == ACCOUNT else "people"

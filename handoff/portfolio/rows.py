@@ -68,7 +68,7 @@ def rows_of(subject_ids: Sequence[int], moment: Moment) -> list[Row]:
     contested = by_field(facts_at(subject_ids, moment, standings=[Standing.CONTESTED]))
     predicates = Predicate.objects.in_bulk({*wanted, *(predicate_id for _, predicate_id in contested)})
     contested_fields = defaultdict(list)
-    for (subject_id, predicate_id), rivals in contested.items():
+    for (subject_id, predicate_id), rivals in sorted(contested.items()):
         if len(rivals) > 1:
             contested_fields[subject_id].append(predicates[predicate_id].label)
     held, labels = by_field(facts), labels_for(subject_ids, facts, predicates, moment)

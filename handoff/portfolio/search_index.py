@@ -110,7 +110,8 @@ def _hold_progress() -> SearchProgress:
 
 
 def _enter(subject_ids: Collection[int]) -> None:
-    entries, vocabulary = [], set()
+    entries = []
+    vocabulary: set[str] = set()
     for subject_id, kind, key, names, addresses in fetch(_TEXTS, [list(subject_ids)]):
         placed = list(islice(_placed_words(names, [key.partition(":")[2], *addresses]), MOST_WORDS))
         entries.append((subject_id, kind, " ".join(f"'{word}':{place}" for word, place in placed)))

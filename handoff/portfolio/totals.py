@@ -6,12 +6,14 @@ Currencies are never added together.
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 from django.core.cache import cache
 from django.utils import timezone
+from redis import RedisError
 
 from claims.built_in import BuiltIn
 from claims.values import ValueType, display_value, money_parts
@@ -85,9 +87,12 @@ def totals_of(*, scope: Scope, criteria: Sequence[Criterion]) -> Totals:
         return _add_up(scope, criteria, start)
     identity = repr((criteria, scope.moment, scope.day, scope.screen.version))
     key = f"totals:{hashlib.sha256(identity.encode()).hexdigest()}"
-    if (totals := cache.get(key)) is None:
-        totals = _add_up(scope, criteria, start)
-        totals.cached_at = timezone.now()
+    with suppress(RedisError):  # the list does not need the broker, so neither should its totals
+        if cached := cache.get(key):
+            return cached
+    totals = _add_up(scope, criteria, start)
+    totals.cached_at = timezone.now()
+    with suppress(RedisError):
         cache.set(key, totals, CACHE_SECONDS)
     return totals
 

@@ -11,7 +11,7 @@ from handoff.portfolio.exports import export_list
 from handoff.portfolio.filters import filters_of
 from handoff.portfolio.listing import BY_CONTESTS, SORTED_FIELDS, list_ids
 from handoff.portfolio.rows import rows_of
-from handoff.portfolio.scope import Scope
+from handoff.portfolio.scope import Scope, pinned
 from handoff.portfolio.search import search
 from handoff.portfolio.totals import totals_of
 from ui.paging import sort_of, window_of
@@ -40,6 +40,7 @@ def subjects(request: UserRequest, kind: str) -> HttpResponseBase:
         "today": scope.day,
         "as_of": moment_query(moment),
         "kept": kept | {name: in_address(time) for name, time in moment._asdict().items() if time},
+        "pinned_at": None if moment.known_at else pinned(moment).known_at,
         "unfiltered": request.path + moment_query(moment, **kept),
     }
     return render(request, _TEMPLATES[kind], context)

@@ -3,7 +3,7 @@ import io
 import json
 
 import pytest
-from python_calamine import CalamineWorkbook
+from python_calamine import load_workbook
 
 from access.models import AuditEntry
 from handoff.portfolio import exports
@@ -33,7 +33,9 @@ def test_follows_the_list_and_keeps_formulas_as_text(export, monkeypatch):
     monkeypatch.setattr(exports, "_ROWS_A_READ", 1)
     rows = csv.DictReader(io.StringIO(export(format="csv", sort="-name").decode("utf-8-sig")))
     assert [row["Name"] for row in rows] == ["Brio", "'=Acme"]
-    sheet = CalamineWorkbook.from_filelike(io.BytesIO(export(format="xlsx", at="2025-02-01"))).get_sheet_by_index(0)
+    sheet = load_workbook(io.BytesIO(export(format="xlsx", at="2025-02-01"))).get_sheet_by_index(
+        0, load_merged_cells=False
+    )
     assert [row[1:4] for row in sheet.to_python()[1:]] == [["=Acme", "", 1200.5]]
 
 

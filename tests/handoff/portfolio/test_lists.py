@@ -75,6 +75,12 @@ def test_reads_on_both_time_axes(client):
     assert listed(client, known_at="2025-07-01") == []
 
 
+def test_a_pinned_address_keeps_showing_the_same_list(client):
+    known_at = client.get("/accounts/").context["pinned_at"].isoformat()
+    say("account:a", "name", "Zenith")
+    assert (listed(client)[0], listed(client, known_at=known_at)[0]) == ("Brio", "Acme")
+
+
 def test_merged_keys_are_listed_once_from_the_merge_on(client):
     duplicate, head = describe("account:e", "billing", seats="4"), describe("account:a")
     before = say("account:d", "health", "Green")["recorded_at"].isoformat()
