@@ -1,11 +1,15 @@
+from collections.abc import Iterator
+
 from django.db.models import Q
 
+from access.models import AuditEntry
 from erasure.models import PERSON, RESTRICTION, Check, Receipt, Recipient, Request
-from gate.personal_data import Custom, Item, OwnRecords, Personal, Target
+from gate.personal_data import Custom, Item, OwnRecords, Personal, Target, Unresolved
+from ui.dates import day
 
 _FORM = ("name", "email", "phone", "reason")
 _NOTES = ("identity_check", "extension_reason", "hold_ground", "ground", "unresolved")
-_LABEL = "Privacy requests"
+REQUESTS = "Privacy requests"
 
 
 def _own_forms(target: Target) -> list[Item]:
@@ -19,10 +23,18 @@ def _empty_forms(target: Target, items: list[Item]) -> None:
     Request.objects.filter(id__in=[item.id for item in items]).update(**dict.fromkeys(_FORM, ""))
 
 
+def _access_exports(target: Target) -> Iterator[str]:
+    exports = AuditEntry.objects.filter(action="person.exported")
+    theirs = exports.filter(Q(subject_id__in=target.subjects) | Q(ids__request=str(target.request)))
+    for made_on in dict.fromkeys(map(day, theirs.order_by("position").values_list("at", flat=True))):
+        yield f"An export of all that was held on the person was downloaded on {made_on}."
+
+
 DECLARED = [
-    Custom([Request], label=_LABEL, reach=_own_forms, remove=_empty_forms),
-    Personal(Request, label=_LABEL, redact=[*_FORM, *_NOTES], order=60),
-    Personal(Recipient, label=_LABEL, redact=["name"]),
-    Personal(Check, label=_LABEL, redact=["label", "detail"]),
+    Unresolved(_access_exports),
+    Custom([Request], label=REQUESTS, reach=_own_forms, remove=_empty_forms),
+    Personal(Request, label=REQUESTS, redact=[*_FORM, *_NOTES], order=60),
+    Personal(Recipient, label=REQUESTS, redact=["name"]),
+    Personal(Check, label=REQUESTS, redact=["label", "detail"]),
     OwnRecords(Receipt, "An earlier receipt, which is signed and cannot change", ["document"]),
 ]

@@ -1,0 +1,1 @@
+"""The privacy desk: the pages and the paperwork around a request."""
