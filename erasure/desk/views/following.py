@@ -59,6 +59,6 @@ def _progress(request: UserRequest, erasure: Request) -> dict[str, Any]:
         "summary": summary,
         "progress": stages,
         "is_live": bool(stages) and erasure.state in UNDER_WAY and not erasure.held_at,
-        "seen": xxhash.xxh64_hexdigest(repr(shown)),
+        "seen": xxhash.xxh64_hexdigest(repr(shown).encode()),
         "is_officer": request.user.has_role(Role.PRIVACY),
     }

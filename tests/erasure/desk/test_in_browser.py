@@ -14,7 +14,7 @@ from tests.erasing import tables_holding
 from tests.facts import values
 from tests.support.browser import assert_accessible
 
-PATIENCE = 120_000  # Only ends a test that would otherwise hang.
+PATIENCE = 60_000  # Only ends a test that would otherwise hang.
 
 
 def approve(page):
@@ -83,6 +83,7 @@ def test_a_survivor_withholds_the_receipt_until_it_is_gone(worker, browse, agent
             assert not Receipt.objects.exists()
             assert_accessible(page)
             cursor.execute("DELETE FROM forgotten_copy")
+            page.get_by_role("button", name="Try again now").click()
             expect(page.get_by_role("link", name="Open the receipt")).to_be_visible(timeout=PATIENCE)
         finally:
             cursor.execute("DROP TABLE forgotten_copy")
