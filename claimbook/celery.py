@@ -13,6 +13,7 @@ warnings.filterwarnings("ignore", "You're running the worker with superuser priv
 app = Celery("claimbook")
 app.config_from_object("claimbook.celery_config")
 app.autodiscover_tasks()
+app.autodiscover_tasks(["erasure.desk"])
 
 
 @signals.setup_logging.connect

@@ -178,6 +178,7 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "suggest duplicates": {"task": "imports.matching.tasks.suggest", "schedule": 180, "options": {"expires": 180}},
     "erasure sweep": {"task": "erasure.tasks.sweep", "schedule": 5, "options": {"expires": 60}},
     "audit anchor": {"task": "erasure.tasks.anchor_audit_log", "schedule": 300},
+    "erasure reminders": {"task": "erasure.desk.tasks.remind", "schedule": 60, "options": {"expires": 60}},
     "index for search": {"task": "handoff.tasks.index_for_search", "schedule": 10, "options": {"expires": 10}},
 }
 

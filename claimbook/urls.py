@@ -8,5 +8,6 @@ urlpatterns = [
     path("", include("access.signin.urls")),
     path("", include("claims.urls")),
     path("", include("handoff.urls")),
+    path("", include("erasure.urls")),
     path("", include("knowledge.urls")),
 ]

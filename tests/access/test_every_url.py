@@ -40,6 +40,7 @@ AUDITORS_MAY_POST = {
     "access:open_notice",
     "access:revoke_token",
     "access:tokens",
+    "erasure:find",
 }
 SOURCE_TOKENS_MAY_REACH = {"/api/v1/claims"}
 
