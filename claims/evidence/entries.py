@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Iterator
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple
 
-from claims.known_time import await_known
+from claims.evidence.screening import read_shown
 from claims.resolution.types import ALWAYS, FOREVER
 from claims.sources import TEAM_SOURCE
 from gate.database import fetch
-from gate.screen import Screen, current_screen
+from gate.screen import Screen
 
 CLAIM = "claim"
 
@@ -49,6 +50,18 @@ class Entry(NamedTuple):
 
 
 _KNOWN = "recorded_at <= %(known_at)s::timestamptz"
+_EVERY = f"""
+    SELECT * FROM (
+        SELECT id, subject_id, predicate_id, '{CLAIM}' AS action, value, fact, valid_from, valid_to, observed_at,
+               recorded_at, source_id, record, confidence, import_id, repeats, ARRAY[]::bigint[] AS targets,
+               submitted_by_id AS user_id, reason, coalesce(valid_from, observed_at) AS listed_at
+        FROM claims_claim
+        UNION ALL
+        SELECT id, subject_id, predicate_id, action, value, fact, valid_from, valid_to, recorded_at,
+               recorded_at, NULL, '', NULL, NULL, NULL, targets, user_id, reason, recorded_at
+        FROM claims_decision) every
+    WHERE subject_id = ANY(%(group)s::bigint[]) AND {_KNOWN}
+"""
 _ENTRIES = f"""
     SELECT entry.*,
         (SELECT name FROM claims_source WHERE id = entry.source_id),
@@ -56,31 +69,32 @@ _ENTRIES = f"""
         (SELECT min(recorded_at) FROM claims_decision WHERE subject_id = ANY(%(group)s::bigint[])
          AND predicate_id = entry.predicate_id AND entry.id = ANY(targets) AND {_KNOWN}),
         (SELECT observed_at FROM claims_sighting WHERE claim_id = entry.id AND observed_at <= %(known_at)s::timestamptz)
-    FROM (
-        SELECT * FROM (
-            SELECT id, subject_id, predicate_id, '{CLAIM}' AS action, value, fact, valid_from, valid_to, observed_at,
-                   recorded_at, source_id, record, confidence, import_id, repeats, '{{{{}}}}'::bigint[] AS targets,
-                   submitted_by_id AS user_id, reason, coalesce(valid_from, observed_at) AS listed_at
-            FROM claims_claim
-            UNION ALL
-            SELECT id, subject_id, predicate_id, action, value, fact, valid_from, valid_to, recorded_at,
-                   recorded_at, NULL, '', NULL, NULL, NULL, targets, user_id, reason, recorded_at
-            FROM claims_decision) every
-        WHERE subject_id = ANY(%(group)s::bigint[]) AND {_KNOWN} AND {{condition}}
-        ORDER BY listed_at DESC, id DESC LIMIT %(most)s::int OFFSET %(skip)s::int) entry
+    FROM ({_EVERY} AND {{condition}} ORDER BY listed_at DESC, id DESC LIMIT %(most)s::int OFFSET %(skip)s::int) entry
     ORDER BY listed_at DESC, id DESC
 """
-_LISTED = """
+_WANTED = """
     listed_at BETWEEN %(since)s::timestamptz AND %(until)s::timestamptz AND id > %(after)s::bigint
     AND (%(predicate)s::smallint IS NULL OR predicate_id = %(predicate)s::smallint)
-    AND (%(fact)s::text IS NULL OR fact = %(fact)s::text)
-    AND (%(claims)s::bool OR action <> 'claim') AND (%(repeats)s::bool OR repeats IS NULL)
+    AND (%(fact)s::text IS NULL OR fact = %(fact)s::text) AND (%(repeats)s::bool OR repeats IS NULL)
+"""
+# No index gives this order, and sorting a long history takes three times as long as reading it. So the claims that were
+# stored last give a floor: if enough of them lie at or above a time, nothing below it can be on the page.
+_LISTED = f"""
+    listed_at >= coalesce((
+        SELECT listed_at FROM (SELECT id AS field FROM claims_predicate) fields, LATERAL (
+            SELECT *, coalesce(valid_from, observed_at) AS listed_at FROM claims_claim
+            WHERE subject_id = (%(group)s::bigint[])[1] AND predicate_id BETWEEN field AND field
+              AND (%(predicate)s::smallint IS NULL OR field = %(predicate)s::smallint)
+            ORDER BY predicate_id DESC LIMIT %(most)s::int + %(skip)s::int) last
+        WHERE {_KNOWN} AND {_WANTED}
+        ORDER BY listed_at DESC LIMIT 1 OFFSET %(most)s::int + %(skip)s::int - 1), '-infinity')
+    AND {_WANTED}
 """
 
 
 def entries_by_id(group: list[int], known_at: datetime | None, ids: Collection[int]) -> dict[int, Entry]:
     """`group` is a head with the keys merged into it. Ids of any other record are not found."""
-    found = _entries(group, known_at, "id = ANY(%(ids)s::bigint[])", ids=list(ids)) if ids else []
+    found = _entries(group, known_at, "id = ANY(%(ids)s::bigint[])", len(ids), 0, ids=list(ids)) if ids else []
     return {entry.id: entry for entry in found}
 
 
@@ -95,33 +109,27 @@ def newest_entries(
     since: datetime = ALWAYS,
     until: datetime = FOREVER,
     after: int = 0,
-    claims: bool = True,
     repeats: bool = False,
 ) -> list[Entry]:
     """A stretch of a record's history, newest first. With `after`, only what was stored later than that id."""
     only = {"predicate": predicate, "fact": fact, "since": since, "until": until, "after": after}
-    return _entries(group, known_at, _LISTED, most, skip, claims=claims, repeats=repeats, **only)
+    return _entries(group, known_at, _LISTED, most, skip, repeats=repeats, **only)
 
 
 def _entries(
-    group: list[int],
-    known_at: datetime | None,
-    condition: str,
-    most: int | None = None,
-    skip: int = 0,
-    **params: object,
+    group: list[int], known_at: datetime | None, condition: str, most: int, skip: int, **params: object
 ) -> list[Entry]:
-    if known_at:
-        await_known(known_at)
-    screen = current_screen()
-    params |= {"group": group, "known_at": known_at or FOREVER, "most": most, "skip": skip}
-    # Not prepared: only a plan made for these ids leaves out the other partitions.
-    entries = list(map(Entry._make, fetch(_ENTRIES.format(condition=condition), params, prepare=False)))
-    return entries if screen.is_clear else list(_through_gate(screen, group[0], entries))
+    def read(most: int, skip: int) -> list[Entry]:
+        given = {"group": group, "known_at": known_at or FOREVER, "most": most, "skip": skip, **params}
+        # Not prepared: only a plan made for these ids leaves out the other partitions.
+        return list(map(Entry._make, fetch(_ENTRIES.format(condition=condition), given, prepare=False)))
+
+    return read_shown(read, partial(_through_gate, group[0]), known_at, most=most, skip=skip)
 
 
-def _through_gate(screen: Screen, head: int, entries: list[Entry]) -> Iterator[Entry]:
+def _through_gate(head: int, screen: Screen, entries: list[Entry]) -> Iterator[Entry]:
     for entry in entries:
         about = (entry.predicate_id, entry.fact, entry.value, entry.targets or [entry.id])
         if screen.shows_value(head, *about) and screen.shows_value(entry.subject_id, *about):
-            yield entry._replace(record=screen.redact(entry.record, head), reason=screen.redact(entry.reason, head))
+            record, reason = (screen.redact(text, head) for text in (entry.record, entry.reason))
+            yield entry._replace(record=record, reason=reason, source=entry.source and screen.redact(entry.source))

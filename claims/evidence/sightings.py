@@ -8,6 +8,7 @@ from claims.evidence.entries import Entry
 from claims.feeds import hash_seed, key_hash
 from claims.resolution.types import FOREVER
 from gate.database import fetch
+from gate.screen import current_screen
 
 _KEYS = "SELECT key FROM claims_subject WHERE id = ANY(%s::bigint[])"
 _ROWS = """
@@ -55,6 +56,7 @@ class Deliveries:
 def reassertions(group: list[int], known_at: datetime | None) -> dict[int, list[Reasserted]]:
     """By suppression, who has sent its value since. A count is not kept for earlier known times."""
     found: dict[int, list[Reasserted]] = {}
-    for suppression_id, *row in fetch(_REASSERTIONS, [group, known_at or FOREVER, _MOST_REASSERTIONS]):
-        found.setdefault(suppression_id, []).append(Reasserted(*row))
+    screen = current_screen()
+    for suppression_id, source, *count in fetch(_REASSERTIONS, [group, known_at or FOREVER, _MOST_REASSERTIONS]):
+        found.setdefault(suppression_id, []).append(Reasserted(screen.redact(source), *count))
     return found

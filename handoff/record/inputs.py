@@ -86,7 +86,7 @@ class ValuesForm(forms.Form):
     """After cleaning, `choices` has a field of candidates for each name that was typed."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
         self.choices: list[forms.BoundField] = []
 
     @property

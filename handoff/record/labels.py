@@ -1,6 +1,7 @@
 """Values in the words that pages show: a reference by its name, and an erased value as "removed"."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import Protocol
 
 from django.urls import reverse
@@ -8,9 +9,10 @@ from django.urls import reverse
 from claims.keys import referenced_id
 from claims.models import Predicate
 from claims.reading import Fact, Moment, names_of
-from claims.resolution.types import REMOVED, Standing
+from claims.resolution.types import FOREVER, REMOVED, Standing
 from claims.values import display_value
 from handoff.moment import moment_query
+from ui.dates import day
 
 GONE = "removed"
 
@@ -57,6 +59,11 @@ class Labels:
         if is_contested(facts):
             return " or ".join(texts if len(texts) > 1 else [*texts, "another value"])
         return ", ".join(texts)
+
+
+def extent(start: datetime, end: datetime, *, dated: bool) -> str:
+    until = f", until {day(end)}" if end < FOREVER else ""
+    return f"{'from' if dated else 'first seen'} {day(start)}{until}"
 
 
 def is_contested(facts: Iterable[Fact]) -> bool:

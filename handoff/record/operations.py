@@ -67,9 +67,12 @@ class Operation(ValuesForm):
     def who(self, act: Act) -> dict[str, Any]:
         return {"by": act.by, "reason": self.cleaned_data["reason"], "seen_at": self.target.seen_at}
 
+    def where(self, act: Act) -> dict[str, Any]:
+        return {"subject": self.target.subject.key, "predicate": self.target.predicate, **self.who(act)}
+
     def about(self, act: Act) -> dict[str, Any]:
         """The arguments of a decision about the target's value."""
-        return {**self.target.slot, "value": self.target.value, **self.who(act)}
+        return {**self.where(act), "value": self.target.value}
 
     def value(self, act: Act) -> Any:
         return self.stored("value", by=act.by, employer=self.target.subject)
@@ -102,10 +105,7 @@ class Add(Operation):
 
     def apply(self, act: Act) -> None:
         since, until = self.instant("since", act.now), self.instant("until", act.now)
-        subject, predicate = self.target.subject, self.target.predicate
-        state_fact(
-            subject=subject, predicate=predicate, value=self.value(act), since=since, until=until, **self.who(act)
-        )
+        state_fact(value=self.value(act), since=since, until=until, **self.where(act))
 
 
 class Changed(Operation):
@@ -122,15 +122,7 @@ class Changed(Operation):
             raise Refused("That is the value it already has.")
         if target.predicate.many:
             decisions.end_fact(at=since, **self.about(act))
-        also_at = target.moment.at or act.now
-        state_fact(
-            subject=target.subject,
-            predicate=target.predicate,
-            value=value,
-            since=since,
-            also_at=also_at,
-            **self.who(act),
-        )
+        state_fact(value=value, since=since, also_at=target.moment.at or act.now, **self.where(act))
 
 
 class Ended(Operation):
@@ -194,13 +186,11 @@ class Corrected(Operation):
     def apply(self, act: Act) -> None:
         target = self.target
         decisions.correct_period(
-            subject=target.subject.key,
-            predicate=target.predicate,
             value=self.value(act),
             valid_from=self.instant("since", self.start, act.now),
             valid_to=self.instant("until", self.end, act.now),
             replaces=target.value if target.predicate.many and target.entries else None,
-            **self.who(act),
+            **self.where(act),
         )
 
 
@@ -219,7 +209,7 @@ class Used(Operation):
     done = "That value is now in use."
 
     def apply(self, act: Act) -> None:
-        use_value(**self.about(act) | {"subject": self.target.subject}, at=self.target.moment.at or act.now)
+        use_value(at=self.target.moment.at or act.now, **self.about(act))
 
 
 class Confirmed(Operation):
@@ -228,7 +218,7 @@ class Confirmed(Operation):
     done = "Confirmed as of today."
 
     def apply(self, act: Act) -> None:
-        state_fact(**self.about(act) | {"subject": self.target.subject}, since=None)
+        state_fact(since=None, **self.about(act))
 
 
 class Retracted(Operation):

@@ -63,12 +63,18 @@ def read_overview(*, subject: Subject, moment: Moment, window: Window) -> Overvi
     predicates, group = Predicate.objects.in_bulk(), group_ids(subject, known_at)
     listed = [predicate for predicate in predicates.values() if predicate.name not in SHOWN_ELSEWHERE]
 
-    def periods(bounds: Bounds, most: int, standings: tuple[Standing, ...] = SHOWN, **more: bool) -> list[Fact]:
+    def periods(
+        bounds: Bounds, most: int, standings: tuple[Standing, ...] = SHOWN, earliest: bool = False
+    ) -> list[Fact]:
         ids = [predicate.id for predicate in listed]
-        return periods_within(subject.id, known_at, bounds, most=most, predicates=ids, standings=standings, **more)
+        return periods_within(
+            subject.id, known_at, bounds, most=most, predicates=ids, standings=standings, earliest=earliest
+        )
 
-    holding = periods(Bounds.holding(at), _MOST_VALUES + 1)
-    outranked = periods(Bounds.holding(at), _MOST_VALUES, (Standing.OUTRANKED,))
+    standing = periods(Bounds.holding(at), _MOST_VALUES + 1, (*SHOWN, Standing.OUTRANKED))
+    outranked = [fact for fact in standing if fact.standing == Standing.OUTRANKED]
+    # Dissent may have taken up a field's limit.
+    holding = periods(Bounds.holding(at), _MOST_VALUES + 1) if outranked else standing
     past = periods(Bounds(ends_after=at - RECENT, ends_by=at), _MOST_VALUES)
     coming = periods(Bounds(starts_after=at, ends_after=at), _MOST_VALUES, earliest=True)
     stories = disputed_stories(group, known_at, listed, most_each=_MOST_CLAIMS_A_FIELD, most=_MOST_CLAIMS)

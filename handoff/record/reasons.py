@@ -66,7 +66,7 @@ def fate(voice: Voice, lines: Lines) -> Iterator[str]:
     if run.closure:
         by = entries.get(run.closure.by)
         yield _CLOSED[run.closure.rule].format(
-            at=day_or_time(run.closure.at),
+            at=day(run.closure.at),
             source=voice.entry.speaker,
             rival=by.speaker if by else "Another source",
             other=quoted(lines.labels.text(by)) if by and by.fact else "another value",

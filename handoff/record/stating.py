@@ -32,7 +32,7 @@ def create_record(*, kind: str, facts: Mapping[Predicate, Value], by: User) -> S
 @transaction.atomic
 def state_fact(
     *,
-    subject: Subject,
+    subject: str,
     predicate: Predicate,
     value: Value,
     since: datetime | None,
@@ -44,21 +44,21 @@ def state_fact(
 ) -> None:
     """Record the team's claim, and see that it holds at its start and at `also_at`, overruling rivals if it must."""
     if seen_at and not predicate.many:
-        with judging(subject.key, predicate, [value], by=by, seen_at=seen_at):
+        with judging(subject, predicate, [value], by=by, seen_at=seen_at):
             pass  # refuses a page that is out of date
-    statement = Statement(subject.key, predicate, value, source_named(TEAM_SOURCE), valid_from=since, valid_to=until)
+    statement = Statement(subject, predicate, value, source_named(TEAM_SOURCE), valid_from=since, valid_to=until)
     outcome = record_claims([statement], by=by, reason=reason)
     _refuse_unless_stored(outcome)
     start = since or outcome.recorded_at
     assert start is not None
     for at in sorted({start, max(start, also_at or start)}):
-        _make_hold(subject, predicate, value, start, at, until or FOREVER, by=by, reason=reason)
+        _make_hold(find_subject(subject), predicate, value, start, at, until or FOREVER, by=by, reason=reason)
 
 
 @transaction.atomic
 def use_value(
     *,
-    subject: Subject,
+    subject: str,
     predicate: Predicate,
     value: Value,
     at: datetime,
@@ -67,12 +67,12 @@ def use_value(
     seen_at: datetime | None,
 ) -> None:
     """Let a value that was kept down hold from that time."""
-    with judging(subject.key, predicate, [value], by=by, seen_at=seen_at) as judgement:
+    with judging(subject, predicate, [value], by=by, seen_at=seen_at) as judgement:
         slot, fact, _ = judgement.about(0)
         suppressed = any((decision.action, decision.fact) == ("suppress", fact) for decision in slot.decisions)
     if suppressed:
-        lift_suppression(subject=subject.key, predicate=predicate, value=value, by=by, reason=reason)
-    _make_hold(subject, predicate, value, at, at, FOREVER, by=by, reason=reason)
+        lift_suppression(subject=subject, predicate=predicate, value=value, by=by, reason=reason)
+    _make_hold(find_subject(subject), predicate, value, at, at, FOREVER, by=by, reason=reason)
 
 
 def next_change(subject: Subject, predicate: Predicate, after: datetime, fact: str | None = None) -> datetime | None:

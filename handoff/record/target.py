@@ -43,10 +43,6 @@ class Target:
             raise Refused("This needs a value to act on. Choose one on the record's page.")
         return Value(entry.value, entry.value if self.predicate.is_reference else entry.fact)
 
-    @property
-    def slot(self) -> dict[str, str | Predicate]:
-        return {"subject": self.subject.key, "predicate": self.predicate}
-
 
 def target_of(request: HttpRequest, subject: Subject, moment: Moment) -> Target:
     if moment.known_at:

@@ -14,9 +14,9 @@ from claims.resolution import Standing
 from claims.subjects import group_ids
 from handoff.moment import true_at
 from handoff.record.history import Event, events
-from handoff.record.labels import Labels, is_contested
+from handoff.record.labels import Labels, extent, is_contested
 from handoff.record.lines import Addresses, Line, Lines
-from handoff.record.reasons import deciding_rule, fate, percent, period
+from handoff.record.reasons import deciding_rule, fate, percent
 from handoff.record.target import believed_as
 from handoff.timeline.both_axes import both_axes
 from handoff.timeline.drawing import Picture
@@ -103,9 +103,7 @@ def read_why(*, subject: Subject, predicate: Predicate, value: Entry | None, mom
         Told(
             voice,
             labels.text(voice.entry),
-            period(run.start, run.own_end)
-            if run.dated
-            else period(run.start, run.own_end).replace("from", "first seen"),
+            extent(run.start, run.own_end, dated=run.dated),
             percent(run.confidence),
             stands_at(run, at),
             list(fate(voice, lines)),

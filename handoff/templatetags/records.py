@@ -13,10 +13,10 @@ register = template.Library()
 @register.simple_tag(takes_context=True)
 def record_header(context: RequestContext) -> Header:
     """The page's own `header`, or else one that is read once."""
-    page = context.dicts[0]
-    if not context.get("header"):
-        page["header"] = read_header(context["subject"], moment_of(context.request))
-    return context["header"]
+    page = vars(context.request)
+    if "record_header" not in page:
+        page["record_header"] = context.get("header") or read_header(context["subject"], moment_of(context.request))
+    return page["record_header"]
 
 
 @register.simple_tag(takes_context=True)

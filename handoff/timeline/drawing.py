@@ -9,8 +9,8 @@ from typing import NamedTuple
 from django.utils.safestring import SafeString
 
 from claims.reading import Fact
-from claims.resolution import FOREVER, Standing
-from handoff.record.labels import Labels
+from claims.resolution import Standing
+from handoff.record.labels import Labels, extent
 from handoff.timeline.axis import Axis, Tick
 from handoff.timeline.packing import Block, Packed
 from ui.dates import day
@@ -69,10 +69,7 @@ class Pen:
 
     def _period(self, row: int, fact: Fact, href: str) -> str:
         text, standing = self.labels.text(fact)[:_LONGEST_LABEL], Standing(fact.standing)
-        until = f" until {day(fact.valid_to)}" if fact.valid_to < FOREVER else ""
-        title = (
-            f"{text}{_SAID.get(standing, '')}, {'from' if fact.dated else 'first seen'} {day(fact.valid_from)}{until}"
-        )
+        title = f"{text}{_SAID.get(standing, '')}, {extent(fact.valid_from, fact.valid_to, dated=fact.dated)}"
         return self._bar(row, fact.valid_from, fact.valid_to, standing.name.lower(), text, title, href)
 
     def _block(self, row: int, block: Block) -> str:

@@ -1,5 +1,6 @@
 """An as-of view to take away: as a table, or as a signed pack with the claims and decisions behind it."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
@@ -29,7 +30,7 @@ def pinned(moment: Moment) -> Moment:
     return Moment(moment.at or known_at, known_at)
 
 
-def export_view(*, subject: Subject, moment: Moment, by: User) -> list[tuple[object, ...]]:
+def export_view(*, subject: Subject, moment: Moment, by: User) -> Iterator[tuple[object, ...]]:
     """A row for each value that holds, so a contest has a row for each side."""
     at, known_at = moment = pinned(moment)
     assert at is not None
@@ -37,7 +38,7 @@ def export_view(*, subject: Subject, moment: Moment, by: User) -> list[tuple[obj
     evidence = Evidence(group_ids(subject, known_at), known_at, facts, {})
     labels = Labels(Predicate.objects.in_bulk(), moment, facts, [subject.id])
     audit("record.exported", by=by, subject_id=subject.id, **moment._asdict())
-    return [
+    yield from (
         (
             labels.names[subject.id],
             labels.predicates[fact.predicate_id].label,
@@ -50,7 +51,7 @@ def export_view(*, subject: Subject, moment: Moment, by: User) -> list[tuple[obj
             *moment,
         )
         for fact in facts
-    ]
+    )
 
 
 def evidence_pack(*, subject: Subject, moment: Moment, by: User) -> dict[str, Any]:
