@@ -30,9 +30,7 @@ class Noted(Operation):
 
     def state(self, act: Act, value: Value) -> None:
         # Dated, so that it counts even if the same words were closed before.
-        state_fact(
-            subject=self.target.subject, predicate=self.target.predicate, value=value, since=act.now, **self.who(act)
-        )
+        state_fact(value=value, since=act.now, **self.where(act))
 
 
 class Promised(Noted):

@@ -9,7 +9,7 @@ from gate.errors import NotFound
 from handoff.commitments.operations import OPERATIONS
 from handoff.record.effects import carry_out
 from handoff.record.opening import opens_record
-from handoff.record.operating import _finished
+from handoff.record.operating import finished
 from handoff.record.target import target_of
 from ui.forms import refusals_on
 
@@ -25,5 +25,5 @@ def commit(request: UserRequest, subject: Subject, moment: Moment, name: str) ->
     form = operation(target, request.POST if request.method == "POST" else None)
     if form.is_valid():
         with refusals_on(form):
-            return _finished(request, form, carry_out(operation=form, by=request.user))
+            return finished(request, form, carry_out(operation=form, by=request.user))
     return render(request, "handoff/commitments/form.html", {"subject": subject, "form": form})

@@ -1,7 +1,7 @@
 """Form fields for a value of any type. Another record is picked by its name."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from django import forms
 from django.utils.html import format_html, format_html_join
@@ -83,20 +83,30 @@ def _widget(predicate: Predicate) -> forms.Widget:
 
 
 class ValuesForm(forms.Form):
-    """After cleaning, `choices` has a field of candidates for each name that was typed."""
+    """Cleaning adds a field of candidates for each name that was typed."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.choices: list[forms.BoundField] = []
+        self._candidates: dict[str, forms.BoundField] = {}
 
     @property
     def typed(self) -> list[forms.BoundField]:
-        return [field for field in self if field not in self.choices]
+        return [field for field in self if not field.name.endswith("_choice")]
+
+    @property
+    def choices(self) -> dict[str, forms.BoundField | None]:
+        """For each field that names a record, its candidates if there are any yet."""
+        naming = (
+            name
+            for name, field in self.fields.items()
+            if isinstance(field, ValueField) and field.predicate.is_reference
+        )
+        return {name: self._candidates.get(name) for name in naming}
 
     def clean(self) -> None:
-        for name, field in list(self.fields.items()):
-            if isinstance(field, ValueField) and field.predicate.is_reference and self.cleaned_data.get(name):
-                self._choose(name, field.predicate.type, self.cleaned_data[name])
+        for name in self.choices:
+            if typed := self.cleaned_data.get(name):
+                self._choose(name, cast(ValueField, self.fields[name]).predicate.type, typed)
 
     def stored(self, name: str, *, by: User, employer: Subject | None = None) -> Any:
         """A cleaned value for the store. A newcomer's record is created, at that employer if it is a person's."""
@@ -125,7 +135,7 @@ class ValuesForm(forms.Form):
             choices=[(f"{stamp}:{option}", text) for option, text in options.items()],
             widget=forms.RadioSelect,
         )
-        self.choices.append(self[f"{name}_choice"])
+        self._candidates[name] = self[f"{name}_choice"]
         if chosen is None:
             self.add_error(f"{name}_choice", "Choose one.")
         elif chosen == _NEW:

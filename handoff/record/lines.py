@@ -30,7 +30,10 @@ class Line:
 
     @property
     def since(self) -> str:
-        return f"{'since' if self.fact.dated else 'first seen'} {short_day(self.fact.valid_from)}"
+        """A period also begins where only the standing changed, so an unbroken run behind it may reach further back."""
+        runs = [(voice.run.start, voice.run.dated) for voice in self.voices if voice.run and not voice.run.hidden]
+        start, dated = min([(self.fact.valid_from, self.fact.dated), *runs], key=lambda begun: begun[0])
+        return f"{'since' if dated else 'first seen'} {short_day(start)}"
 
     @property
     def until(self) -> datetime | None:

@@ -68,7 +68,7 @@ def operate(request: UserRequest, subject: Subject, moment: Moment, name: str) -
         shown = fingerprint(repr({key: value for key, value in form.cleaned_data.items() if key != "reason"}))
         with refusals_on(form):
             if request.POST.get("shown") == shown and not request.htmx:
-                return _finished(request, form, carry_out(operation=form, by=request.user))
+                return finished(request, form, carry_out(operation=form, by=request.user))
             effects = rehearse(operation=form, by=request.user)
     context = {
         "subject": subject,
@@ -89,13 +89,13 @@ def operate_at_once(request: UserRequest, subject: Subject, moment: Moment, name
     form = OPERATIONS[name](target_of(request, subject, moment), {})
     form.full_clean()
     try:
-        return _finished(request, form, carry_out(operation=form, by=request.user))
+        return finished(request, form, carry_out(operation=form, by=request.user))
     except Conflict as conflict:
         messages.warning(request, f"Nothing was changed. {conflict}")
         return _back_to(subject, moment)
 
 
-def _finished(request: UserRequest, form: Operation, done: Done) -> HttpResponse:
+def finished(request: UserRequest, form: Operation, done: Done) -> HttpResponse:
     target, message = form.target, form.done
     if done.undoable:
         query = moment_query(NOW, field=target.predicate.id, entry=public_ids(done.undoable))

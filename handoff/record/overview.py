@@ -1,5 +1,7 @@
 """Everything on a record's first page, read in a fixed number of bounded queries."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -30,7 +32,7 @@ SHOWN = (Standing.ASSERTED, Standing.CONTESTED, Standing.REMOVED)
 _CHAMPION = (BuiltIn.CHAMPION, Standing.ASSERTED)
 _MOST_VALUES = 5
 _MOST_PEOPLE = 8
-_MOST_CHANGES = 8
+_MOST_CHANGES, _MOST_CHANGES_A_FIELD = 8, 2
 _MOST_SUPPRESSIONS = 20
 # Resolving costs time for each claim. A field past these limits is only explained on its own page.
 _MOST_CLAIMS_A_FIELD, _MOST_CLAIMS = 200, 600
@@ -92,7 +94,7 @@ def read_overview(*, subject: Subject, moment: Moment, window: Window) -> Overvi
     read_from = _cut_short(past)
     recent = [
         change
-        for change in changes(lines, [*past, *holding], at - RECENT, at, most=4 * _MOST_CHANGES)
+        for change in changes(lines, [*past, *holding], at - RECENT, at, most=5 * _MOST_CHANGES)
         if change.at > read_from.get(change.predicate.id, ALWAYS) and not _is_first_record(change, subject)
     ]
     panel = Panel(
@@ -102,7 +104,7 @@ def read_overview(*, subject: Subject, moment: Moment, window: Window) -> Overvi
         # Only the latest sighting is kept, so an earlier day cannot tell what was stale then.
         stale=[line for row in rows for line in row.lines if moment == NOW and is_stale(line, at)],
         scheduled=changes(lines, [*holding, *soon], at, FOREVER - TICK, most=None)[:_MOST_CHANGES],
-        recent=recent[::-1][:_MOST_CHANGES],
+        recent=list(_varied(recent[::-1]))[:_MOST_CHANGES],
         unchecked=[(predicates[field], addresses.why(predicates[field])) for field in stories.too_long],
     )
     return Overview(
@@ -144,6 +146,15 @@ def _cut_short(past: list[Fact]) -> dict[int, datetime]:
     """For each field that changed more often than was read, the time before which its changes are not known."""
     full = {field: facts for field, facts in by_predicate(past).items() if len(facts) == _MOST_VALUES}
     return {field: min(fact.valid_to for fact in facts) - TICK for field, facts in full.items()}
+
+
+def _varied(newest_first: list[Change]) -> Iterator[Change]:
+    """A field that changes every day must not crowd out the one that matters."""
+    told: Counter[int] = Counter()
+    for change in newest_first:
+        told[change.predicate.id] += 1
+        if told[change.predicate.id] <= _MOST_CHANGES_A_FIELD:
+            yield change
 
 
 def _is_first_record(change: Change, subject: Subject) -> bool:

@@ -101,7 +101,7 @@ def _lead(holding: list[Line], dissent: list[Line], removed: bool) -> str:
     margin = f"{holding[0].predicate.epsilon * 100 / CERTAIN:g} points"
     says = "; ".join(map(_says, holding))
     if holding[0].fact.standing == Standing.CONTESTED:
-        return f"{says}. Their credibility is within {margin}, and nothing shows which is newer, so neither wins."
+        return f"{says}. Their credibility is within {margin}, and no dated change puts one after the other."
     if dissent:
         return f"{says}. That outweighs the dissent by more than {margin}: {'; '.join(map(_says, dissent))}."
     if correction := next((voice.entry for voice in holding[0].voices if not voice.entry.is_claim), None):

@@ -44,7 +44,7 @@ class Axis(NamedTuple):
         edges = [at, *(edge for fact in facts for edge in (fact.valid_from, fact.valid_to) if edge < FOREVER)]
         start, end = max(min(edges), at - _DEFAULT_BACK), min(max(edges), at + _DEFAULT_AHEAD)
         span = max(end - start, _DEFAULT_SHORTEST)
-        return cls._of(end - span * 1.02, span * 1.14)
+        return cls._of(start - span * 0.02, span * 1.14)
 
     def asked(self, start: datetime | None, end: datetime | None) -> "Axis":
         """With the ends that an address gives."""

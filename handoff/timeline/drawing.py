@@ -81,12 +81,10 @@ class Pen:
     def _bar(self, row: int, start: datetime, end: datetime, style: str, text: str, title: str, href: str) -> str:
         x = self.axis.x(start)
         width = max(self.axis.x(end) - x, _THINNEST)
-        # An inner svg clips the label to its bar.
-        return (
-            f'<a class="bar {style}" href="{escape(href)}"><title>{escape(title)}</title>'
-            f'<svg x="{x:.2f}%" y="{_PADDING + row * _ROW}" width="{width:.2f}%" height="{_BAR}">'
-            f'<rect width="100%" height="100%" rx="4"/><text x="7" y="15">{escape(text)}</text></svg></a>'
-        )
+        box = f'x="{x:.2f}%" y="{_PADDING + row * _ROW}" width="{width:.2f}%" height="{_BAR}"'
+        # Unlike SVG's own text, this ends in an ellipsis where the bar is too short: a cut 240 must not read as 24.
+        label = f"<foreignObject {box}><div>{escape(text)}</div></foreignObject>"
+        return f'<a class="bar {style}" href="{escape(href)}"><title>{escape(title)}</title><rect {box}/>{label}</a>'
 
 
 def _line(style: str, x: float) -> str:
