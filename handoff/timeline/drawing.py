@@ -73,17 +73,21 @@ class Pen:
         return self._bar(row, fact.valid_from, fact.valid_to, standing.name.lower(), text, title, href)
 
     def _block(self, row: int, block: Block) -> str:
-        start, end, text = block[0].valid_from, block[-1].valid_to, f"{len(block):,} periods"
-        unsure = any(fact.standing == Standing.CONTESTED for fact in block)
-        title = f"{text}{', some contested' if unsure else ''}, {day(start)} to {day(end)}: open to zoom in"
-        return self._bar(row, start, end, "many contested" if unsure else "many", text, title, self.zoom_to(start, end))
+        start, end = block[0].valid_from, block[-1].valid_to
+        contested = sum(fact.standing == Standing.CONTESTED for fact in block)
+        text = f"{len(block):,} periods" + (f", {contested:,} contested" if contested else "")
+        # A block takes a standing's look only if all of it has that standing.
+        alike = len({fact.standing for fact in block}) == 1
+        style = Standing(block[0].standing).name.lower() if alike else ""
+        title = f"{text}, {day(start)} to {day(end)}: open to zoom in"
+        return self._bar(row, start, end, f"many {style}".strip(), text, title, self.zoom_to(start, end))
 
     def _bar(self, row: int, start: datetime, end: datetime, style: str, text: str, title: str, href: str) -> str:
         x = self.axis.x(start)
         width = max(self.axis.x(end) - x, _THINNEST)
         box = f'x="{x:.2f}%" y="{_PADDING + row * _ROW}" width="{width:.2f}%" height="{_BAR}"'
         # Unlike SVG's own text, this ends in an ellipsis where the bar is too short: a cut 240 must not read as 24.
-        label = f"<foreignObject {box}><div>{escape(text)}</div></foreignObject>"
+        label = f"<foreignObject {box}><div><span>{escape(text)}</span></div></foreignObject>"
         return f'<a class="bar {style}" href="{escape(href)}"><title>{escape(title)}</title><rect {box}/>{label}</a>'
 
 

@@ -24,7 +24,7 @@ from ui.dates import day
 from ui.paging import Page, Window
 
 MOST_LANES = 60
-_MOST_PERIODS = 2400
+_MOST_PERIODS = 5500
 _MOST_BARS = 400
 _MOST_VALUES = 4
 

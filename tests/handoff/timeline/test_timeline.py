@@ -15,7 +15,7 @@ from handoff.timeline.axis import Axis
 from tests.facts import ACME, when
 from tests.pages import link, read, words
 
-BAR = re.compile(r'class="bar ([\w ]+)" href="([^"]*)">.*?<rect x="(.*?)%".*?width="(.*?)%".*?<div>(.*?)<')
+BAR = re.compile(r'class="bar ([\w ]+)" href="([^"]*)">.*?<rect x="(.*?)%".*?width="(.*?)%".*?<span>(.*?)<')
 
 
 def bars(html):
