@@ -10,6 +10,7 @@ from claims.evidence.voices import Voice
 from claims.models import Predicate
 from claims.reading import Fact
 from claims.resolution import REMOVED, Ending, Standing
+from claims.sources import TEAM_SOURCE
 from handoff.record.labels import by_predicate
 from handoff.record.lines import Line, Lines, listed
 
@@ -86,7 +87,8 @@ def insistences(
         kept_down: dict[str | None, list[tuple[Voice, str, Reasserted]]] = {}
         for voice in evidence.voices(run for run in runs if (predicate_id, run.fact) not in stands | told):
             since, state = _kept_down(voice, lines, at)
-            if voice.entry.is_claim and since and voice.last_seen > since and _is_usable(voice.entry.fact):
+            is_sent = voice.entry.source not in (None, TEAM_SOURCE)
+            if is_sent and since and voice.last_seen > since and _is_usable(voice.entry.fact):
                 sent = Reasserted(voice.entry.speaker, sum(time > since for time in voice.deliveries), voice.last_seen)
                 kept_down.setdefault(voice.entry.fact, []).append((voice, state, sent))
         for found in kept_down.values():
