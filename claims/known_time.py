@@ -15,7 +15,10 @@ from gate.errors import Refused
 TICK = timedelta(microseconds=1)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
-_ANNOUNCE = "SELECT now, pg_advisory_xact_lock((extract(epoch FROM now) * 1000000)::bigint) FROM clock_timestamp() now"
+# The clock is read again once the lock is held, so a reader cannot miss a write that is earlier than itself.
+_ANNOUNCE = """
+    SELECT clock_timestamp() FROM pg_advisory_xact_lock((extract(epoch FROM clock_timestamp()) * 1000000)::bigint)
+"""
 # The statement's own time is read before the locks are, so a writer that is not listed will stamp later than it.
 _OPEN_WRITES = """
     SELECT statement_timestamp(), array(
@@ -30,7 +33,7 @@ _still_until = datetime.min.replace(tzinfo=UTC)  # spares reads of the settled p
 
 def announce_write() -> datetime:
     """Return the time now. The known time that the write takes later is no earlier."""
-    [(now, _)] = fetch(_ANNOUNCE)
+    [(now,)] = fetch(_ANNOUNCE)
     return _pretended.get() or now
 
 

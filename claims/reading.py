@@ -95,7 +95,7 @@ def periods_of(
 
 def facts_referring_to(subject_id: int, moment: Moment = NOW) -> list[Fact]:
     """Other subjects' facts whose value is this head: an account's people, or the accounts a person champions."""
-    return _shown(_REFERRING, moment, subject=subject_id)
+    return beliefs_shown(_REFERRING, moment, subject=subject_id)
 
 
 def names_of(subject_ids: Collection[int], moment: Moment = NOW) -> dict[int, str]:
@@ -156,10 +156,10 @@ def _beliefs(
 ) -> list[Fact]:
     sql = _OF_SUBJECTS.format(more=condition if predicates is None else f"{condition} {_OF_PREDICATES}")
     numbers = {"predicates": list(map(int, predicates or ())), "standings": list(map(int, standings))}
-    return _shown(sql, moment, subjects=list(subject_ids), **numbers)
+    return beliefs_shown(sql, moment, subjects=list(subject_ids), **numbers)
 
 
-def _shown(sql: str, moment: Moment, **params: object) -> list[Fact]:
+def beliefs_shown(sql: str, moment: Moment, **params: object) -> list[Fact]:
     screen = _screen_for(moment)
     return through_gate(screen, list(map(Fact._make, fetch(sql, moment._asdict() | params))))
 

@@ -21,8 +21,7 @@ _FIND = f"SELECT {_COLUMNS} FROM claims_subject WHERE key = ANY(%s::text[])"
 # Sorted, so that two writers that create the same subjects queue instead of deadlocking.
 _CREATE = f"""
     INSERT INTO claims_subject (key, kind, created_at, stamped_at)
-    SELECT key, split_part(key, ':', 1), now.at, now.at
-    FROM unnest(%s::text[]) key, (SELECT coalesce(%s::timestamptz, clock_timestamp()) AS at) now
+    SELECT key, split_part(key, ':', 1), %(now)s, %(now)s FROM unnest(%(keys)s::text[]) key
     ORDER BY key COLLATE "C" ON CONFLICT (key) DO NOTHING RETURNING {_COLUMNS}
 """
 _LOCK = f"SELECT {_COLUMNS}, stamped_at FROM claims_subject WHERE id = ANY(%s::bigint[]) ORDER BY id FOR NO KEY UPDATE"
@@ -65,7 +64,8 @@ class Write:
         """Hold these subjects and their heads until commit, creating those of `keys` that are new."""
         self.find(keys)
         if missing := [key for key in keys if key not in self.by_key]:
-            self.created = {party.id for party in self._remember(fetch(_CREATE, [missing, pretended_known_time()]))}
+            rows = fetch(_CREATE, {"keys": missing, "now": self.began_at})
+            self.created = {party.id for party in self._remember(rows)}
             self.find(missing)  # any that another writer created first
         named = [self.by_key[key] for key in keys]
         wanted = {*ids, *(party.id for party in named), *(party.head for party in named)} - self.created
@@ -78,7 +78,8 @@ class Write:
             wanted = {party.head for party in self._remember([row[:-1] for row in rows])} - held
         self._load_members()
         [(now, block)] = fetch(_DRAW, [pretended_known_time()])
-        self.known_at = max(now, max(stamps) + TICK) if stamps else now
+        # New subjects are stamped as they are made. Keeping that time spares a first load an update of them all.
+        self.known_at = max([self.began_at if self.created else now, *(stamp + TICK for stamp in stamps)])
         self.ids = count(block)
 
     def reload(self, subject_ids: list[int]) -> None:
@@ -92,7 +93,8 @@ class Write:
 
     def stamp(self, subject_ids: Collection[int]) -> None:
         """Mark subjects as changed by this write."""
-        if older := [subject_id for subject_id in subject_ids if subject_id not in self.created]:
+        stamped = self.created if self.known_at == self.began_at else ()
+        if older := [subject_id for subject_id in subject_ids if subject_id not in stamped]:
             fetch(_STAMP, [self.known_at, older], prepare=len(older) < 10)
 
     def _load_members(self) -> None:

@@ -46,6 +46,7 @@ class FirstRows:
             store_first_claims(
                 write, ids, self.columns, source=source, observed_at=at, by=job.by, import_id=job.import_id
             )
+            write.stamp(ids)
             said = ((subject_id, source.id, predicate.id) for predicate, _ in self.columns for subject_id in ids)
             Feeds(write, [source.id], delivering=job.own_feeds).note_changes(said)
         return sum(subject.stated for subject in self.subjects)

@@ -60,6 +60,11 @@ def test_a_decision_on_a_page_that_is_out_of_date_is_refused():
         decide("settle", ACME, "plan", "Team", seen_at=seen_at)
 
 
+def test_a_page_that_showed_a_subjects_first_write_is_up_to_date():
+    decide("end", ACME, "plan", "Pro", at="2025-02-01", seen_at=Subject.objects.get().stamped_at)
+    assert values(ACME, "plan") == []
+
+
 def test_suppressing_can_say_what_is_right():
     decide("suppress", ACME, "plan", "Pro", since="2025-06-01", right_value=parse_value("text", "Team"))
     say(ACME, "plan", "Pro")
