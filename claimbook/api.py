@@ -13,6 +13,7 @@ from claims.api import router as claims_router
 from erasure.api import router as erasure_router
 from erasure.document_removal import router as document_removal_router
 from gate.errors import DATABASE_AWAY, Refused, Unavailable
+from imports.api import router as imports_router
 from knowledge.answers.api import router as answers_router
 from knowledge.documents.api import router as documents_router
 
@@ -37,6 +38,7 @@ api = NinjaAPI(
     docs=LocalSwagger(settings={"validatorUrl": None}),
 )
 api.add_router("", claims_router)
+api.add_router("", imports_router)
 api.add_router("", erasure_router)
 api.add_router("", metrics_router)
 api.add_router("", documents_router)

@@ -176,6 +176,8 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "expire conversations": {"task": "knowledge.tasks.expire_conversations", "schedule": 3600},
     "apply new margins": {"task": "claims.tasks.apply_margins", "schedule": 300},
     "suggest duplicates": {"task": "imports.matching.tasks.suggest", "schedule": 180, "options": {"expires": 180}},
+    "imports and syncs": {"task": "imports.tasks.sweep", "schedule": 30, "options": {"expires": 30}},
+    "delete abandoned uploads": {"task": "imports.tasks.tidy", "schedule": 600, "options": {"expires": 600}},
     "erasure sweep": {"task": "erasure.tasks.sweep", "schedule": 5, "options": {"expires": 60}},
     "audit anchor": {"task": "erasure.tasks.anchor_audit_log", "schedule": 300},
     "erasure reminders": {"task": "erasure.desk.tasks.remind", "schedule": 60, "options": {"expires": 60}},
@@ -217,6 +219,13 @@ STORAGES = {
 }
 if FILES_URL := env.str("CLAIMBOOK_FILES_URL", default=""):
     STORAGES["default"] = {"BACKEND": "gate.s3_files.S3Files"}
+
+# Imports
+
+IMPORT_LIMIT_MB = env.int("CLAIMBOOK_IMPORT_LIMIT_MB", default=100)
+# Where an admin may point a sync: under these folders, and at these S3 servers besides Amazon's.
+SYNC_FOLDERS = [folder for folder in env.list("CLAIMBOOK_SYNC_FOLDERS", default=[]) if folder.startswith("/")]
+SYNC_S3_ENDPOINTS = env.list("CLAIMBOOK_SYNC_S3_ENDPOINTS", default=[])
 
 # The web
 

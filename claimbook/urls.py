@@ -7,6 +7,7 @@ urlpatterns = [
     path("", include("access.urls")),
     path("", include("access.signin.urls")),
     path("", include("claims.urls")),
+    path("", include("imports.urls")),
     path("", include("handoff.urls")),
     path("", include("erasure.urls")),
     path("", include("knowledge.urls")),

@@ -21,6 +21,8 @@ class Lock(IntEnum):
     AUDIT_CHAIN = 101
     MIGRATIONS = 102
     SOURCE = 103  # its imports, by the source's id
+    IMPORT_QUEUE = 104  # a source's waiting imports and its syncs, by its id
+    IMPORT_PREVIEW = 105  # by the draft's id
 
 
 def hold(lock: Lock, id: int = 0, *, shared: bool = False) -> None:

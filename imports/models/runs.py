@@ -17,6 +17,8 @@ class Import(models.Model):
         FAILED = "failed", "Failed"
         UNDOING = "undoing", "Being undone"
         UNDONE = "undone", "Undone"
+        DISCARDED = "discarded", "Discarded"
+        REMOVED = "removed", "Removed"
 
     id = models.AutoField(primary_key=True)
     source = models.ForeignKey(Source, models.PROTECT, related_name="imports")
@@ -33,6 +35,8 @@ class Import(models.Model):
     counts = models.JSONField(default=dict)  # see imports.engine.report
     message = models.TextField(blank=True)  # why it is held or failed, or what it left undone
     by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    undone_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    attempts = models.SmallIntegerField(default=0)  # how often a worker has begun it
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
 

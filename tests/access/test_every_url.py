@@ -42,7 +42,7 @@ AUDITORS_MAY_POST = {
     "access:tokens",
     "erasure:find",
 }
-SOURCE_TOKENS_MAY_REACH = {"/api/v1/claims"}
+SOURCE_TOKENS_MAY_REACH = {"/api/v1/claims", "/api/v1/imports", "/api/v1/imports/987654321"}
 
 SAMPLES = ("987654321", str(uuid.UUID(int=7)), "sample")
 WRITE = re.compile(r'\b(?:INSERT INTO|DELETE FROM|(?<!FOR )(?<!KEY )(?<!DO )UPDATE|TRUNCATE)\s+"?(\w+)')

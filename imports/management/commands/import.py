@@ -13,7 +13,7 @@ from gate.errors import Conflict, Refused
 from imports.engine.report import COUNTS, Report
 from imports.files import import_file
 from imports.mapping import Mapping
-from imports.saved import mapping_for
+from imports.saved import mapping_for, save_mapping
 
 _PROBLEMS_SHOWN = 20
 _MAX_PROCESSES = 4
@@ -31,7 +31,13 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("files", metavar="FILE", nargs="+", type=Path)
         parser.add_argument("--source", metavar="NAME", required=True, help="the system that the files come from")
-        parser.add_argument("--mapping", metavar="FILE", type=Path, help="which column says what, as TOML")
+        parser.add_argument(
+            "--mapping",
+            metavar="FILE",
+            type=Path,
+            help="which column says what, as TOML (default: the source's saved mapping, else one claim a row)",
+        )
+        parser.add_argument("--save-mapping", action="store_true", help="keep the mapping for the source's next files")
         parser.add_argument("--observed-at", metavar="TIME", help="when the export was taken (default: now)")
         parser.add_argument("--dry-run", action="store_true", help="say what would happen, and store nothing")
         parser.add_argument(
@@ -41,6 +47,8 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         observed_at = named_instant(options["observed_at"], "--observed-at")
+        if options["save_mapping"] and (options["dry_run"] or not options["mapping"]):
+            raise Refused("--save-mapping goes with --mapping, and not with --dry-run.")
         mappings = [mapping_for(path, source=options["source"], toml=options["mapping"]) for path in options["files"]]
         if observed_at and sum(mapping.snapshot for mapping in mappings) > 1:
             raise Refused(
@@ -51,6 +59,8 @@ class Command(BaseCommand):
             reports[path] = report = self._import(path, mapping, observed_at, options)
             if report.held and not options["dry_run"]:
                 raise Conflict(f"{path.name}: {report.message} If that is right, add --confirm-endings.")
+            if options["save_mapping"]:
+                save_mapping(path, mapping=mapping, source=options["source"], by=None)
             if not options["json"]:
                 self.stdout.write(_summary(path, report, dry_run=options["dry_run"]))
         if options["json"]:

@@ -1,0 +1,1 @@
+"""The pages that take an upload through its mapping, its details and a preview to an import."""
