@@ -82,7 +82,8 @@ def check_control(request: Request, target: Target) -> Iterator[Finding]:
 def _instants(first: datetime | None, last: datetime | None) -> list[datetime]:
     now = timezone.now()
     first, last = first or now - timedelta(days=2), last or now - timedelta(days=1)
-    return [FAR_PAST, first - timedelta(seconds=1), first + (last - first) / 2, last, now, FAR_FUTURE]
+    middle = first + ((last if last > first else now) - first) / 2
+    return [FAR_PAST, first - timedelta(seconds=1), middle, last, now, FAR_FUTURE]
 
 
 def _should_be_gone(fact: Fact, inspector: Inspector) -> bool:

@@ -183,4 +183,4 @@ def test_the_person_is_gone_at_every_instant(case, officer):
     assert (values("person:bo", "name"), values(ACME, "plan", known_at=MARCH)) == (["Bo Lindgren"], ["Pro"])
     assert_beliefs_are_fresh()
     assert failures(request) == {}
-    assert [len(set(axis)) >= 5 and len(axis) for axis in request.receipt.document["probes"].values()] == [6, 6]
+    assert [len(set(axis)) for axis in request.receipt.document["probes"].values()] == [6, 6]
