@@ -1,6 +1,7 @@
 """The Ask page, on its own and as a tab of an account or a person."""
 
 import uuid
+from urllib.parse import urlencode
 
 from django import forms
 from django.http import HttpResponse
@@ -56,7 +57,8 @@ def ask_page(request: UserRequest, pk: int | None = None) -> HttpResponse:
         with refusals_on(form):
             question = form.cleaned_data["question"]
             ask(question=question, subject=talk.subject_id, moment=form.moment(), conversation=talk, by=request.user)
-            return redirect(f"{_url_of(talk)}#latest")
+            chosen = {name: form.data[name] for name in dates if form.data.get(name)}
+            return redirect(f"{_url_of(talk, **chosen)}#latest")
     screen = current_screen()
     documents = list_documents(NOW, account_ids=group_ids(subject))[:DOCUMENTS_BESIDE] if subject else []
     context = {
@@ -78,8 +80,8 @@ def delete(request: UserRequest, pk: uuid.UUID) -> HttpResponse:
     return redirect(_page_of(delete_conversation(conversation_id=pk, by=request.user)))
 
 
-def _url_of(talk: Conversation) -> str:
-    return f"{_page_of(talk)}?conversation={talk.id}"
+def _url_of(talk: Conversation, **dates: str) -> str:
+    return f"{_page_of(talk)}?{urlencode({'conversation': talk.id, **dates})}"
 
 
 def _page_of(talk: Conversation) -> str:

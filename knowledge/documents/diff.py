@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from knowledge.chunking import without_headings
+
 SAME, REMOVED, ADDED, SKIPPED = "same", "removed", "added", "skipped"
 _MOST_WORDS = 3_000  # Comparing takes quadratic time, so a longer stretch is shown as replaced whole.
 _ALIKE = 0.4
@@ -17,7 +19,7 @@ class Run(NamedTuple):
 
 def differences(old: str, new: str) -> list[list[Run]]:
     """Blocks of runs. Unchanged lines are skipped, but for one on each side of a change. Empty for equal texts."""
-    before, after = ([line for line in text.splitlines() if line] for text in (old, new))
+    before, after = ([without_headings(line) for line in text.splitlines() if line] for text in (old, new))
     if before == after:
         return []
     blocks = []

@@ -3,7 +3,7 @@ from django.core.management import call_command
 from django.db import connection
 
 from gate.errors import Unavailable
-from knowledge import embeddings
+from knowledge import embeddings, tasks
 from knowledge.answers.gathering import PARTLY_EMBEDDED, WORDS_ONLY
 from knowledge.embeddings import embed_waiting
 from knowledge.models import Embedding
@@ -55,6 +55,19 @@ def test_without_the_model_words_still_work_and_say_so(settings, tmp_path):
     assert (len(answer.citations), answer.notices) == (1, [WORDS_ONLY])
     with pytest.raises(Unavailable, match="CLAIMBOOK_EMBEDDING_MODEL"):
         call_command("embed")
+
+
+def test_a_web_server_never_downloads_and_a_worker_pauses_after_a_failure(settings, tmp_path, monkeypatch):
+    monkeypatch.setattr(embeddings, "_loaded", {})
+    settings.MODEL_CACHE_DIR = tmp_path
+    assert embeddings.embed_question("Anything?") is None
+    assert not list(tmp_path.rglob("*.onnx"))
+    add("refunds", REFUNDS)
+    settings.EMBEDDING_MODEL = str(tmp_path)
+    tasks.embed()
+    settings.EMBEDDING_MODEL = ""
+    tasks.embed()
+    assert not Embedding.objects.exists()
 
 
 def test_without_pgvector_words_still_work_until_it_comes():

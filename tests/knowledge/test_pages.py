@@ -89,6 +89,12 @@ def test_an_account_has_its_own_documents_and_conversations(signed_in, agent, se
     assert not Conversation.objects.exists()
 
 
+def test_a_chosen_date_stays_chosen(refunds, signed_in, agent):
+    page = signed_in(agent).post(url("ask"), {"question": "Refunds?", "at": "2021-05-01"}, follow=True).text
+    assert "30 days" in page
+    assert 'name="at" value="2021-05-01"' in page
+
+
 def test_a_models_reply_is_text(refunds, signed_in, agent, model):
     model.reply = "<img src=x>"
     page = signed_in(agent).post(url("ask"), {"question": "How long do refunds take?"}, follow=True).text

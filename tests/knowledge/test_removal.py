@@ -4,9 +4,10 @@ import threading
 from contextlib import suppress
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 
 from erasure.receipts import receipt_of
+from gate import ledger
 from gate.errors import Conflict, NotFound
 from gate.screen import current_screen
 from knowledge.answers import cache, conversations
@@ -55,7 +56,16 @@ def reopened_conversation(officer, model):
     return model.contexts[-1] + "".join(turn.answer.answer for turn in turns if turn.answer)
 
 
+def restored_database(officer, model):
+    with transaction.atomic():
+        finished(blocked("DOC-17", officer))
+        transaction.set_rollback(True)  # The database is as it was before, and the ledger is not.
+    asked(QUESTION)
+    return model.contexts[-1]
+
+
 GUARDS = {
+    restored_database: (ledger, "is_level"),
     warm_cache: (cache, "is_current"),
     late_ingestion: (publishing, "check_registry"),
     reopened_conversation: (conversations, "may_be_reopened"),
