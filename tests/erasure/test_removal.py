@@ -1,6 +1,7 @@
 """Removing one value, or one import, that should never have been stored."""
 
 import pytest
+from django.core.management import call_command
 from django.db import IntegrityError, transaction
 
 from claims.built_in import BuiltIn
@@ -9,7 +10,8 @@ from erasure.approval import approve
 from erasure.requests import file_removal, file_value_removal
 from gate.database import fetch
 from gate.errors import NotFound
-from tests.erasing import finished, tables_holding
+from imports.models import ImportProblem
+from tests.erasing import failures, finished, purged, tables_holding, verified
 from tests.facts import ACME, assert_beliefs_are_fresh, decide, say, values
 
 
@@ -60,3 +62,16 @@ def test_what_is_not_stored_cannot_be_removed(ana, agent):
         file_removal(by=agent, kind="import", thing_id=8)
     with pytest.raises(NotFound):
         file_value_removal(by=agent, subject=ACME, predicate_id=BuiltIn.PLAN, fact="basic")
+
+
+def test_a_real_import_takes_its_rejected_rows_along_and_one_left_withholds_the_receipt(db, agent, officer, tmp_path):
+    file = tmp_path / "claims.csv"
+    file.write_text("subject,predicate,value\nperson:stray,name,Zzyzx\nperson:stray,seats,Zzyzx\n")
+    call_command("import", file, source="crm")
+    problem = ImportProblem.objects.get()
+    request = file_removal(by=agent, kind="import", thing_id=problem.run_id)
+    request = purged(approve(request_id=request.id, by=officer))
+    problem.save(force_insert=True)
+    assert failures(verified(request)).keys() == {"import-rows"}
+    finished(request)
+    assert tables_holding("zzyzx", "person:stray") == set()
