@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from typing import Any
 
+from django.contrib.sessions.models import Session
 from django.db.models import Model
 from django.utils import timezone
 
@@ -19,30 +20,39 @@ from erasure.desk.visible import visible_items
 from erasure.models import Request
 from erasure.reach import Choices, aim, decided, known_by, subjects_of, unresolved_scope
 from gate.errors import Conflict
-from gate.personal_data import Item, Personal, Place
+from gate.personal_data import Custom, Item, Personal, Place
 from gate.screen import current_screen
 from handoff.record.labels import Labels
 from ui.dates import day, moment
 
 Row = dict[str, Any]
 Entry = Claim | Decision | Belief
+_TOLD: dict[type[Model], list[str]] = {
+    Subject: ["key", "created_at"],
+    Request: ["kind", "state", "received_on", "name", "email", "phone", "reason", "identity_check"],
+    Session: [],  # It belongs to a colleague's sign-in.
+}
 _STANDINGS = {Standing.ASSERTED: "held", Standing.OUTRANKED: "held by a less credible source"}
 
 
-def export_of(*, request: Request, by: User) -> dict[str, Any]:
-    """`request` says who the person is, and need not be saved. An identifier that others share is not searched for."""
+def export_of(*, request: Request, by: User, with_shared: bool = False) -> dict[str, Any]:
+    """`request` says who the person is, and need not be saved.
+
+    An identifier that may be someone else's is searched for only `with_shared`.
+    """
     require_role(by, Role.PRIVACY)
     screen, subjects = current_screen(), subjects_of(request)
     if not request.is_about_person or request.approved_at or not screen.subjects.isdisjoint(subjects):
         raise Conflict("Only a person who is not blocked can be exported. Lift a restriction first.")
     identifiers = known_by(request, subjects)
-    target, _ = aim(request, subjects, decided(identifiers, Choices()))
+    choices = Choices({known.id: False for known in identifiers} if with_shared else {})
+    target, _ = aim(request, subjects, decided(identifiers, choices))
     found = [(place, _with_rows(place, items)) for place, items in visible_items(target)]
     entries = [item.id for _, items in found for item in items if isinstance(item.id, Entry)]
     words = _Words(entries, subjects)
     sections: dict[str, list[Row]] = {
-        "What we know you by": [
-            {"kind": known.kind, "value": known.shown, "searched_for_elsewhere": not known.kept_by_default}
+        "Known by": [
+            {"kind": known.kind, "value": known.shown, "searched_for_elsewhere": not known.term(choices).kept}
             for known in identifiers
             if not screen.mentions(known.shown, request.about_id)
         ],
@@ -54,6 +64,9 @@ def export_of(*, request: Request, by: User) -> dict[str, Any]:
     }
     for place, items in found:
         sections.setdefault(place.label, []).extend(row for item in items for row in words.rows(item))
+    for label, rows in sections.items():
+        if textless := rows.count({}):
+            sections[label] = [*filter(None, rows), {"entries_without_a_text_of_their_own": textless}]
     sections["Copies elsewhere"] = [{"text": screen.redact(line)} for line in unresolved_scope(target)]
     saved = None if request._state.adding else request.id
     audit("person.exported", by=by, subject_id=request.subject_id, request=saved)
@@ -97,8 +110,8 @@ class _Words:
             row = self._of_entry(entry)
         elif isinstance(item.id, Model):
             row = _columns(item.id)
-        else:  # Its id is not shown: a session's would sign its reader in.
-            row = {"text": item.text or "An entry whose contents cannot be printed."}
+        else:
+            row = {"text": item.text} if item.text else {}
         yield self._screened(row, item.subject_id)
 
     def _of_entry(self, entry: Entry) -> Row:
@@ -130,21 +143,23 @@ class _Words:
 
 def _with_rows(place: Place, items: list[Item]) -> list[Item]:
     """A row that belongs to the person is given whole. Of one that only names them, the text that does."""
-    if not isinstance(place, Personal) or not (own := [item.id for item in items if not item.text]):
+    tables = [place.table] if isinstance(place, Personal) else place.tables if isinstance(place, Custom) else []
+    own = [item.id for item in items if not item.text and not isinstance(item.id, Model)]
+    if not own or len(tables) != 1 or isinstance(tables[0], str):
         return items
-    rows = place.table._base_manager.filter(pk__in=own).order_by("pk")
-    subject = place.subject or ""
-    return [*(Item(row, getattr(row, subject, None)) for row in rows), *(item for item in items if item.text)]
+    rows = tables[0]._base_manager.filter(pk__in=own).order_by("pk")
+    subject = getattr(place, "subject", None) or ""
+    rest = (item for item in items if item.text or isinstance(item.id, Model))
+    return [*(Item(row, getattr(row, subject, None)) for row in rows), *rest]
 
 
 def _columns(row: Model) -> Row:
     """Its texts and times. Ids, hashes and vectors tell a reader nothing."""
-    if isinstance(row, Subject):
-        return {"key": row.key, "created_at": row.created_at}
     readable = ("TextField", "CharField", "DateField", "DateTimeField", "JSONField")
     fields = [field for field in row._meta.concrete_fields if field.get_internal_type() in readable]
-    values = {field.name: getattr(row, field.attname) for field in fields if not field.primary_key}
-    return {"entry": str(row._meta.verbose_name), **{name: _finite(value) for name, value in values.items()}}
+    names = _TOLD.get(type(row), [field.name for field in fields if not field.primary_key])
+    values = {name: _finite(getattr(row, name)) for name in names}
+    return values if any(str(value or "").strip() for value in values.values()) else {}
 
 
 def _standing(standing: int) -> str:

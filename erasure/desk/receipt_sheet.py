@@ -84,7 +84,7 @@ def _sections(receipt: dict[str, Any]) -> list[tuple[str, list[str]]]:
     if kept := receipt["kept"].get("identifiers", 0):
         retained.append(f"Identifiers that may be someone else's, left alone by the officer's decision: {kept:,}.")
     if matches := receipt["kept"].get("matches", 0):
-        retained.append(f"Matches left in place as being about someone else: {matches:,}.")
+        retained.append(f"Matches left in place by the officer's decision: {matches:,}.")
     probes = [
         f"{label}: {'; '.join(map(_moment, receipt['probes'][axis]))}."
         for label, axis in (("True on", "valid_at"), ("As known on", "known_at"))

@@ -9,6 +9,7 @@ from django.utils import timezone
 from access.audit import audit
 from access.models import User
 from access.roles import Role
+from claims.forgetting import IMPORT
 from claims.identifiers import whole_groups
 from claims.models import Claim, Decision, Predicate, Subject
 from claims.reading import NOW
@@ -22,6 +23,7 @@ from gate.personal_data import removable
 from gate.screen import current_screen, fact_id
 from gate.terms import REDACTED, Search
 from handoff.record.labels import Labels
+from imports.models import Import
 
 MOST_PASSAGES = 300
 _AROUND = 140  # characters on each side of a match
@@ -55,19 +57,21 @@ class Review:
     passages_not_shown: int
     retained: list[hooks.RetainedCopy]
     unresolved: list[str]
+    has_unlinked_match: bool  # A request filed by name alone does not erase the record of that name.
 
 
 def review_of(*, request: Request, by: User, choices: Choices) -> Review:
     reach = preview_reach(request=request, by=by, choices=choices)
-    passages = _passages(request, reach)
+    identifiers, passages = _identifiers(request, reach.identifiers), _passages(request, reach)
     audit("erasure.reviewed", by=by, subject_id=request.subject_id, request=request.id)
     return Review(
-        identifiers=_identifiers(request, reach.identifiers),
+        identifiers=identifiers,
         counts={label: len(items) for label, items in reach.places.items()},
         passages=passages,
         passages_not_shown=len(reach.passages) - len(passages),
         retained=[] if request.kind == RESTRICTION else _retained(request),
         unresolved=[current_screen().redact(line) for line in reach.unresolved],
+        has_unlinked_match=not request.about_id and any(one.others for one in identifiers),
     )
 
 
@@ -97,8 +101,10 @@ def stored_values(subject_id: int, predicate: Predicate) -> dict[str, StoredValu
 def thing_shown(kind: str, thing_id: int) -> str:
     """Empty where it is blocked or gone."""
     thing, screen = removable(kind), current_screen()
-    is_there = not screen.hides(kind, thing_id) and thing.remains(thing_id)
-    return screen.redact(thing.describe(thing_id)) if is_there else ""
+    if screen.hides(kind, thing_id) or not thing.remains(thing_id):
+        return ""
+    files = Import.objects.filter(id=thing_id).values_list("name", flat=True) if kind == IMPORT else []
+    return screen.redact(": ".join([thing.describe(thing_id), *filter(None, files)]))
 
 
 def what_goes(request: Request) -> str:

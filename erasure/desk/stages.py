@@ -1,16 +1,10 @@
 """An approved request's progress, as three stages with the checks of each."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import NamedTuple
-
-from django.utils import timezone
 
 from erasure.desk.deadlines import is_unfinished
 from erasure.models import Check, Request, Result, State, Step
-
-# With no sign of work for this long, a worker is probably not running.
-STALLED_AFTER = timedelta(minutes=1)
 
 # Listed before they have run, so that the officer sees what is still to come.
 _TO_COME = {
@@ -57,7 +51,6 @@ class Progress:
     scrub: list[Line]
     verification: list[Line]
     scrub_waits: bool
-    is_stalled: bool
 
     @property
     def failures(self) -> list[Line]:
@@ -91,11 +84,7 @@ def progress_of(request: Request) -> Progress:
             name for name in _TO_COME if name not in done and (request.is_about_person or name not in _ONLY_FOR_PEOPLE)
         ]
         verification += [_to_come(request, _TO_COME[name], Step.VERIFY if name == left[0] else None) for name in left]
-    times = [request.approved_at, request.purged_at, request.released_at, request.replayed_at, request.retry_at]
-    latest = max(filter(None, [*times, *(check.at for check in checks)]))
-    is_expected = is_unfinished(request) and not request.held_at and not scrub_waits
-    is_stalled = is_expected and timezone.now() - latest > STALLED_AFTER
-    return Progress(lines(Step.PURGE, Step.OUTSIDE), scrub, verification, scrub_waits, is_stalled)
+    return Progress(lines(Step.PURGE, Step.OUTSIDE), scrub, verification, scrub_waits)
 
 
 def _to_come(request: Request, label: str, step: Step | None) -> Line:

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django import template
 
 from gate.screen import current_screen
@@ -8,7 +10,7 @@ register = template.Library()
 @register.simple_tag(takes_context=True)
 def screened(context: template.Context, text: str) -> str:
     """A stored text without the names, addresses and numbers of whoever is blocked. The gate is asked once a page."""
-    kept = context.render_context.dicts[0]
+    kept: Any = context.render_context.dicts[0]
     if "screen" not in kept:
         kept["screen"] = current_screen()
     return kept["screen"].redact(text)

@@ -63,7 +63,7 @@ def export_request(request: UserRequest, id: uuid.UUID) -> HttpResponse:
 def _export(request: UserRequest, about: Request, name: str) -> HttpResponse:
     if request.method != "POST":
         return render(request, "erasure/export.html", {"name": name})
-    export = export_of(request=about, by=request.user)
+    export = export_of(request=about, by=request.user, with_shared="with_shared" in request.POST)
     file_name = f"access-export-{export['made_at']:%Y-%m-%d}"
     if request.POST.get("format") == "json":
         layout = {"indent": 1, "ensure_ascii": False}

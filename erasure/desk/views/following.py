@@ -53,7 +53,7 @@ def _progress(request: UserRequest, erasure: Request) -> dict[str, Any]:
     summary = summary_of(erasure)
     stages = progress_of(erasure) if erasure.approved_at and erasure.kind != RESTRICTION else None
     checks = [(line.label, line.badge, line.check and line.check.examined) for line in stages.lines] if stages else []
-    shown = (summary.status, erasure.step, erasure.retry_at, erasure.scrub_asked, stages and stages.is_stalled, checks)
+    shown = (summary.status, erasure.step, erasure.retry_at, erasure.scrub_asked, checks)
     return {
         "erasure": erasure,
         "summary": summary,

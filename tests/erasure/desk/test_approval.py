@@ -3,6 +3,7 @@ import pytest
 from erasure.approval import restrict
 from erasure.models import Request
 from erasure.reach import known_by, subjects_of
+from erasure.requests import file_erasure
 from tests.desk import ADDRESS, ANA, SHARED_TEXT, at, namesake, words
 from tests.erasing import finished
 from tests.facts import describe, say, values
@@ -82,3 +83,9 @@ def test_what_another_request_blocks_is_not_among_the_texts_to_decide(filed, des
     page = words(desk.get(at("approve", filed)))
     assert SHARED_TEXT in page
     assert "Had lunch" not in page and "Ekwall" not in page
+
+
+def test_a_request_by_name_alone_warns_that_the_record_of_that_name_stays(person, desk, agent):
+    by_name, by_key = file_erasure(by=agent, name="Ana Silva"), file_erasure(by=agent, subject=ANA)
+    assert "Approving leaves that record in place" in words(desk.get(at("approve", by_name)))
+    assert "Approving leaves that record in place" not in words(desk.get(at("approve", by_key)))

@@ -7,13 +7,14 @@ from access.installation import change_installation
 from access.models import AuditEntry
 from erasure import hooks
 from erasure.approval import restrict
-from erasure.models import Receipt
+from erasure.models import Receipt, Request
 from erasure.requests import file_erasure
 from gate.errors import Refused
 from gate.signing import check_document
+from knowledge.documents.publishing import add_version
 from tests.desk import ADDRESS, ANA, SHARED_TEXT, at, namesake, words
 from tests.erasing import approved, erase, purged
-from tests.facts import ACME, decide, describe, say
+from tests.facts import ACME, decide, describe, say, when
 
 RECEIPTS = ("receipt", "receipt_pdf", "receipt_json")
 
@@ -92,3 +93,33 @@ def test_a_blocked_person_cannot_be_exported(filed, person, desk, officer):
     restrict(by=officer, subject=ANA)
     assert desk.post(at("export_person", person.id)).status_code == 404
     assert desk.post(at("export_request", filed)).status_code == 409
+
+
+def test_a_shared_name_is_searched_for_only_when_asked(person, desk):
+    namesake()
+    url = at("export_person", person.id)
+    assert "single sign-on" not in words(desk.post(url))
+    wider = words(desk.post(url, {"with_shared": "on"}))
+    assert "single sign-on" in wider
+    assert "asilva@borealis.example" not in wider
+
+
+def test_a_document_is_exported_until_its_removal_is_approved(person, desk, officer):
+    text, url = "Ana Silva gave the keynote.", at("export_person", person.id)
+    version = add_version(key="m", title="Minutes with Ana Silva", text=text, valid_from=when("2025-01-01"), by=None)
+    assert text in words(desk.post(url))
+    desk.post(at("remove", "document", version.document_id), {"reason": "Not ours to keep"})
+    removal = Request.objects.get()
+    assert "Minutes with Ana Silva" in words(desk.get(at("approve", removal)))
+    desk.post(at("approve", removal), {"confirmation": "REMOVE"})
+    for page in (desk.post(url), desk.get(at("request", removal)), desk.get(at("queue"))):
+        assert "keynote" not in words(page) and "Minutes" not in words(page)
+
+
+def test_an_export_gives_their_request_but_nothing_of_a_session(filed, person, desk):
+    session = desk.session
+    session["flash"] = "Saved Ana Silva"
+    session.save()
+    sections = exported(desk, at("export_person", person.id))
+    assert sections["Privacy requests"][0]["reason"] == "Ana wrote to us"
+    assert sections["Browser sessions"] == [{"entries_without_a_text_of_their_own": 1}]

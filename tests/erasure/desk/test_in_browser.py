@@ -87,3 +87,13 @@ def test_a_survivor_withholds_the_receipt_until_it_is_gone(worker, browse, agent
             expect(page.get_by_role("link", name="Open the receipt")).to_be_visible(timeout=PATIENCE)
         finally:
             cursor.execute("DROP TABLE forgotten_copy")
+
+
+def test_approval_and_progress_need_no_javascript(worker, browser, browse, live_server, agent, officer):
+    ana()
+    request = file_erasure(by=agent, subject=ANA)
+    with browser.new_context(java_script_enabled=False, storage_state=browse(officer).context.storage_state()) as plain:
+        page = plain.new_page()
+        page.goto(live_server.url + at("approve", request))
+        approve(page)
+        expect(page.get_by_role("link", name="Open the receipt")).to_be_visible(timeout=PATIENCE)

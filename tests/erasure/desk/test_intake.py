@@ -94,6 +94,7 @@ def test_an_import_is_removed_through_the_same_queue(person, desk, tmp_path):
     imported = Import.objects.get()
     desk.post(at("remove_import", imported.pk), {"reason": "The wrong file"})
     assert f"Import {imported.pk}" in words(desk.get(at("queue")))
+    assert "stray.csv" in words(desk.get(at("approve", Request.objects.get())))
     desk.post(at("approve", Request.objects.get()), {"confirmation": "REMOVE"})
     finished(Request.objects.get())
     assert not Claim.objects.filter(import_id=imported.pk).exists()
