@@ -3,7 +3,7 @@
     CLAIMBOOK_HOME=/tmp/scratch python -m benchmarks.pages [--requests 40] [--only TEXT]
 
 One client asks one request at a time. Pages of a record, and searches, take another record each time. The first
-request of each line is shown apart and also counts towards its percentiles.
+request of each line is shown apart and also counts towards its percentiles. A slow line stops after 15 seconds.
 """
 
 import argparse
@@ -26,6 +26,7 @@ from urllib.parse import quote
 from benchmarks.dataset import LARGE_ACCOUNT, OWNERS, scratch_installation
 
 _SAMPLE = 200
+_SECONDS_A_LINE = 15
 _RECORD_ROUTE = re.compile(r"records/<int:pk>/(?:[\w./-]|<int:predicate_id>)*")
 
 
@@ -48,9 +49,7 @@ def main(requests: int, only: str) -> None:
     with _running() as port, closing(http.client.HTTPConnection("127.0.0.1", port, timeout=120)) as server:
         _ask(server, headers, "/people/", None)  # a process loads its code on its first request
         for case in (case for case in _cases() if only in case.name):
-            statuses, times = zip(
-                *(_ask(server, headers, *it) for it in islice(cycle(case.requests), requests)), strict=True
-            )
+            statuses, times = zip(*_timed(server, headers, case, requests), strict=True)
             if set(statuses) == {200}:
                 p95 = statistics.quantiles(times, n=20, method="inclusive")[-1]
                 print(f"| {case.name} | {times[0]:.0f} | {statistics.median(times):.0f} | {p95:.0f} |", flush=True)
@@ -60,6 +59,16 @@ def main(requests: int, only: str) -> None:
                 print(f"| {case.name} | answered {max(statuses)} | | |")
                 failed = True
     sys.exit(failed)
+
+
+def _timed(
+    server: http.client.HTTPConnection, headers: dict[str, str], case: Case, requests: int
+) -> Iterator[tuple[int, float]]:
+    until = time.monotonic() + _SECONDS_A_LINE
+    for number, request in enumerate(islice(cycle(case.requests), requests)):
+        if number >= 2 and time.monotonic() > until:
+            return
+        yield _ask(server, headers, *request)
 
 
 def _cases() -> Iterator[Case]:

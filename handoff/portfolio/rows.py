@@ -63,6 +63,8 @@ def tone_of(health: str | None) -> str:
 
 def rows_of(subject_ids: Sequence[int], moment: Moment) -> list[Row]:
     """A row for each of these heads that the gate shows, in the same order."""
+    if not subject_ids:
+        return []
     wanted = [BuiltIn.NAME, *COLUMNS[ACCOUNT], *COLUMNS[PERSON]]
     facts = facts_at(subject_ids, moment, predicates=wanted)
     contested = by_field(facts_at(subject_ids, moment, standings=[Standing.CONTESTED]))
