@@ -46,6 +46,10 @@ _ENTER = """
     ON CONFLICT (subject_id) DO UPDATE SET words = excluded.words WHERE old.words <> excluded.words
 """
 _LEARN = "INSERT INTO handoff_searchword SELECT unnest(%s::text[]) ON CONFLICT DO NOTHING"
+_STILL_THERE = """
+    SELECT id FROM claims_subject WHERE id = ANY(%(ids)s::bigint[])
+    UNION SELECT subject_id FROM handoff_searchentry WHERE subject_id = ANY(%(ids)s::bigint[])
+"""
 _DROP = "DELETE FROM handoff_searchentry WHERE subject_id = ANY(%s::bigint[]) RETURNING tsvector_to_array(words)"
 _UNLEARN = """
     DELETE FROM handoff_searchword WHERE word IN (
@@ -76,7 +80,7 @@ def catch_up_if_near() -> bool:
 
 def entries_in_reach(target: Target) -> list[Item]:
     """The person, and others who lose a value: indexed or not, since an entry may be written before the purge."""
-    return [Item(id, id) for id in target.subjects | target.touched_subjects]
+    return [Item(id, id) for (id,) in fetch(_STILL_THERE, {"ids": list(target.subjects | target.touched_subjects)})]
 
 
 def index_again(target: Target, items: list[Item]) -> None:

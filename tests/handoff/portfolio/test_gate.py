@@ -1,11 +1,15 @@
 """A blocked person is in no list, count, search, file or contest; an erased one is not in the search index."""
 
+from uuid import uuid4
+
 import pytest
 
 from claims.built_in import BuiltIn
 from erasure.approval import approve
 from erasure.requests import file_value_removal
+from gate.personal_data import Target
 from handoff.portfolio import listing
+from handoff.portfolio.search_index import entries_in_reach
 from tests.erasing import approved, erase, finished, tables_holding
 from tests.facts import ACME, describe, say
 from tests.portfolio import found, listed, token
@@ -85,3 +89,11 @@ def test_the_same_words_in_another_order_do_not_hold_up_the_receipt(db, officer)
     assert found("wei chen") == ["Wei Chen", "Chen Wei"]
     erase("person:one", officer)
     assert found("wei chen") == ["Chen Wei"]
+
+
+def test_a_second_purge_finds_nothing_in_the_index(db, officer):
+    ana = describe("person:ana", name="Ana Jennings")
+    target = Target(uuid4(), subjects=frozenset([ana.id]))
+    assert len(entries_in_reach(target)) == 1
+    erase("person:ana", officer)
+    assert entries_in_reach(target) == []
