@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from claims.forgetting import IMPORT
 from erasure.desk.views import actions, approving, documents, filing, following, queue
@@ -28,4 +28,5 @@ urlpatterns = [
     path("erasures/<uuid:id>/receipt/", documents.receipt, name="receipt"),
     path("erasures/<uuid:id>/receipt.pdf", documents.receipt_as_pdf, name="receipt_pdf"),
     path("erasures/<uuid:id>/receipt.json", documents.receipt_as_json, name="receipt_json"),
+    path("", include("erasure.stores.urls")),
 ]
