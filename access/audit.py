@@ -50,11 +50,14 @@ def chain_head() -> Head:
     return _head_and_clock()[0]
 
 
-def start_segment(*, after: Head | None) -> None:
-    """Mark a restore. `after` is the last head known from before it: entries up to there may be gone for good."""
+def start_segment(*, after: Head | None, lost_from: int | None = None) -> None:
+    """Mark a restore. `after` is the last head known from before it: entries up to there may be gone for good.
+
+    `lost_from` is the first position known to be lost. It matters where entries were added before this mark.
+    """
     after = after or chain_head()
     ids: dict[str, Detail] = {"earlier_segment": after.segment, "earlier_position": after.position}
-    _append("log.restored", by=None, subject_id=None, ids=ids, after_segment=after.segment)
+    _append("log.restored", by=None, subject_id=None, ids=ids | {"lost_from": lost_from}, after_segment=after.segment)
 
 
 def digest_of(entry: AuditEntry, previous: bytes) -> bytes:

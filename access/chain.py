@@ -8,7 +8,7 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
-from access.audit import EMPTY, Head, digest_of
+from access.audit import EMPTY, Head, digest_of, start_segment
 from access.models import AuditEntry, ChainCheck, User
 from access.notices import notify
 from access.roles import Role
@@ -64,6 +64,12 @@ def watch_chain(*, in_full: bool = False) -> None:
             notify(user, "The audit log's chain is broken.", reverse("access:audit"))
 
 
+def mark_restore(anchors: list[Head]) -> None:
+    """Open a new segment, which accounts for the anchors (oldest first) that a restore has cut off."""
+    start_segment(after=anchors[-1] if anchors else None, lost_from=_first_missing(anchors))
+    verify_chain()
+
+
 def chain_state() -> ChainState:
     """The last full check, carried forward over a bounded number of newer entries."""
     last = ChainCheck.objects.last()
@@ -98,10 +104,11 @@ def _first_lost_since(check: ChainCheck | None) -> int | None:
 
 def _first_missing(anchors: list[Head]) -> int | None:
     """The first anchor that the chain lacks, leaving aside those that a recorded restore cut off."""
-    restores = list(AuditEntry.objects.filter(action="log.restored"))
+    marks = AuditEntry.objects.filter(action="log.restored")
+    restores = [(mark.segment, min(mark.position, mark.ids.get("lost_from", mark.position))) for mark in marks]
     stored = AuditEntry.objects.in_bulk([anchor.position for anchor in anchors])
     for anchor in sorted(anchors, key=lambda anchor: anchor.position):
-        cut_off = any(mark.segment > anchor.segment and mark.position <= anchor.position for mark in restores)
+        cut_off = any(segment > anchor.segment and lost_from <= anchor.position for segment, lost_from in restores)
         entry = stored.get(anchor.position)
         if anchor.position and not cut_off and (entry is None or bytes(entry.digest) != anchor.digest):
             return anchor.position

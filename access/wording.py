@@ -9,8 +9,13 @@ from ui.dates import moment
 # What the actor did. A last word in brackets leads to the subject, and is dropped for an entry without one.
 DEEDS = {
     "audit_log.exported": "exported the audit log",
+    "backup.declared_destroyed": "recorded that a backup was destroyed",
+    "backup.deleted": "deleted an expired backup",
     "claims.recorded": "recorded claims [about]",
     "erasure.extended": "extended the due date of an erasure [for]",
+    "erasure.attested": "attested an erasure in an outside store",
+    "erasure.copy_retained": "recorded an outside store as a retained copy",
+    "erasure.identifiers_viewed": "viewed whom to erase in an outside store",
     "erasure.held": "put an erasure on hold [for]",
     "erasure.identity_checked": "recorded the identity check of an erasure [for]",
     "erasure.incomplete": "found an erasure incomplete [for]",

@@ -37,6 +37,8 @@ USE_I18N = False
 INSTALLED_APPS = [
     "claimbook",
     "erasure",
+    "erasure.backups",
+    "erasure.stores",
     "handoff",
     "knowledge",
     "imports",
@@ -179,6 +181,8 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "imports and syncs": {"task": "imports.tasks.sweep", "schedule": 30, "options": {"expires": 30}},
     "delete abandoned uploads": {"task": "imports.tasks.tidy", "schedule": 600, "options": {"expires": 600}},
     "erasure sweep": {"task": "erasure.tasks.sweep", "schedule": 5, "options": {"expires": 60}},
+    "mirror the ledger": {"task": "erasure.backups.tasks.update_mirror", "schedule": 30, "options": {"expires": 30}},
+    "delete expired backups": {"task": "erasure.backups.tasks.delete_expired", "schedule": 3600},
     "audit anchor": {"task": "erasure.tasks.anchor_audit_log", "schedule": 300},
     "erasure reminders": {"task": "erasure.desk.tasks.remind", "schedule": 60, "options": {"expires": 60}},
     "index for search": {"task": "handoff.tasks.index_for_search", "schedule": 10, "options": {"expires": 10}},

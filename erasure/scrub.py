@@ -74,7 +74,11 @@ def scrub_storage(*, patience: float) -> list[Finding]:
     if superuser:
         _outlast_older_transactions(patience)
         catalogues = [_rewrite(name) for name in ("pg_statistic", "pg_statistic_ext_data")]
-        findings += [_layer("statistics", "Planner statistics rebuilt", len(catalogues)), _stray_files(files), _wal()]
+        findings += [
+            _layer("statistics", "Planner statistics rebuilt", len(catalogues)),
+            _stray_files(files),
+            replace_wal(),
+        ]
     else:
         ground = "Claimbook's database role is not permitted to clear them."
         findings += [_retained("statistics", "Old planner statistics", ground), _retained("wal", _WAL, ground)]
@@ -144,7 +148,7 @@ def _stray_files(earlier: set[str]) -> Finding:
 _WAL = "The write-ahead log"
 
 
-def _wal() -> Finding:
+def replace_wal() -> Finding:
     [(last,)] = fetch("SELECT pg_walfile_name(pg_current_wal_insert_lsn())")
     for _ in range(2):
         fetch("SELECT pg_switch_wal()::text")

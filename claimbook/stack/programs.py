@@ -50,6 +50,12 @@ def program(name: str, bundle: Bundle = SERVERS) -> Path:
     return prefix / "bin" / name
 
 
+def database_client(name: str) -> Path:
+    """`pg_dump` or `psql`. For a server of the user's own, the one on PATH is the likelier to match its version."""
+    found = os.environ.get("DATABASE_URL") and shutil.which(name)
+    return Path(found) if found else program(name)
+
+
 def _install(prefix: Path, bundle: Bundle) -> None:
     import asyncio
 

@@ -1,0 +1,1 @@
+"""Backups, restores and the mirror of the ledger. docs/backups.md is their manual."""
