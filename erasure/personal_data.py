@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from access.models import AuditEntry
 from erasure.models import PERSON, RESTRICTION, Check, Receipt, Recipient, Request
@@ -10,17 +10,24 @@ from ui.dates import day
 _FORM = ("name", "email", "phone", "reason")
 _NOTES = ("identity_check", "extension_reason", "hold_ground", "ground", "unresolved")
 REQUESTS = "Privacy requests"
+_MENTIONS = Personal(Request, label=REQUESTS, redact=[*_FORM, *_NOTES])
 
 
-def _own_forms(target: Target) -> list[Item]:
+def _own_forms(target: Target) -> QuerySet[Request]:
     """This request's form, and that of any other request about the same person."""
     theirs = Q(id=target.request) | Q(kind__in=[PERSON, RESTRICTION], about_id__in=target.subjects)
-    filled = Request.objects.filter(theirs).exclude(**dict.fromkeys(_FORM, ""))
-    return [Item(id) for id in filled.values_list("id", flat=True)]
+    return Request.objects.filter(theirs).exclude(**dict.fromkeys(_FORM, ""))
 
 
-def _empty_forms(target: Target, items: list[Item]) -> None:
-    Request.objects.filter(id__in=[item.id for item in items]).update(**dict.fromkeys(_FORM, ""))
+def _requests_in_reach(target: Target) -> list[Item]:
+    """Each once, though their own form names them too."""
+    own = list(_own_forms(target).values_list("id", flat=True))
+    return [*map(Item, own), *(item for item in _MENTIONS.find(target) if item.id not in own)]
+
+
+def _purge_requests(target: Target, _items: list[Item]) -> None:
+    _own_forms(target).update(**dict.fromkeys(_FORM, ""))
+    _MENTIONS.purge(target, _MENTIONS.find(target))
 
 
 def _access_exports(target: Target) -> Iterator[str]:
@@ -32,8 +39,7 @@ def _access_exports(target: Target) -> Iterator[str]:
 
 DECLARED = [
     Unresolved(_access_exports),
-    Custom([Request], label=REQUESTS, reach=_own_forms, remove=_empty_forms),
-    Personal(Request, label=REQUESTS, redact=[*_FORM, *_NOTES], order=60),
+    Custom([Request], label=REQUESTS, reach=_requests_in_reach, remove=_purge_requests, order=60),
     Personal(Recipient, label=REQUESTS, redact=["name"]),
     Personal(Check, label=REQUESTS, redact=["label", "detail"]),
     OwnRecords(Receipt, "An earlier receipt, which is signed and cannot change", ["document"]),

@@ -78,6 +78,8 @@ def take_in(
     request = file_erasure(
         by=by, kind=kind, subject=subject, name=name, email=email, phone=phone, received_on=received_on, reason=reason
     )
+    if subject is None and request.about_id and request.about_id not in current_screen().subjects:
+        raise Refused("That e-mail address belongs to one person's record. Choose that record, or leave it out.")
     if identity_check:
         record_identity_check(request_id=request.id, by=by, identity_check=identity_check)
     return request

@@ -89,3 +89,10 @@ def test_a_request_by_name_alone_warns_that_the_record_of_that_name_stays(person
     by_name, by_key = file_erasure(by=agent, name="Ana Silva"), file_erasure(by=agent, subject=ANA)
     assert "Approving leaves that record in place" in words(desk.get(at("approve", by_name)))
     assert "Approving leaves that record in place" not in words(desk.get(at("approve", by_key)))
+
+
+def test_their_own_request_is_counted_once_and_its_notes_lose_their_name(filed, desk):
+    desk.post(at("act", filed, "extend"), {"months": 1, "reason": "Ana Silva has many records"})
+    desk.post(at("approve", filed), ANSWERS)
+    assert finished(filed).removed["Privacy requests"] == 1
+    assert (filed.reason, filed.extension_reason) == ("", "[removed] has many records")

@@ -11,6 +11,7 @@ from erasure.requests import file_erasure
 from gate.errors import Conflict, Forbidden, Refused
 from tests.desk import ANA, at, words
 from tests.erasing import erase
+from tests.support.waiting import wait_for
 
 
 @pytest.fixture
@@ -75,8 +76,9 @@ def test_each_occasion_is_told_once_and_names_nobody(filed, officer, agent, on, 
     assert all(filed.reference in sent.body and "silva" not in str(sent.message()).lower() for sent in mail.outbox)
 
 
-def test_a_receipt_is_announced_by_the_periodic_task(person, officer, settings):
+def test_a_receipt_is_announced_by_the_periodic_task(worker, person, officer, settings):
     assert remind.name in {entry["task"] for entry in settings.CELERY_BEAT_SCHEDULE.values()}
     erase(ANA, officer)
-    remind()
+    remind.delay()
+    wait_for(officer.notices.exists)
     assert "receipt is ready" in officer.notices.get().text

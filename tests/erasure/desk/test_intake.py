@@ -33,6 +33,13 @@ def test_only_a_record_that_matched_can_be_chosen(person, desk):
     assert not Request.objects.exists()
 
 
+def test_a_record_that_was_passed_over_is_never_linked(person, desk):
+    passed_over = FORM | {"name": "Ana Silva", "matched": "", "subject": 0}
+    assert "belongs to one person's record" in words(desk.post(at("new"), passed_over | {"email": ADDRESS}))
+    desk.post(at("new"), passed_over)
+    assert Request.objects.get().about_id is None
+
+
 def test_a_blocked_person_is_not_offered(person, officer, agent, signed_in):
     namesake()
     restrict(by=officer, subject=ANA)
