@@ -84,9 +84,9 @@ _LISTED = f"""
         SELECT listed_at FROM (SELECT id AS field FROM claims_predicate) fields, LATERAL (
             SELECT *, coalesce(valid_from, observed_at) AS listed_at FROM claims_claim
             WHERE subject_id = (%(group)s::bigint[])[1] AND predicate_id BETWEEN field AND field
-              AND (%(predicate)s::smallint IS NULL OR field = %(predicate)s::smallint)
+              AND (%(predicate)s::smallint IS NULL OR field = %(predicate)s::smallint) AND {_KNOWN}
             ORDER BY predicate_id DESC LIMIT %(most)s::int + %(skip)s::int) last
-        WHERE {_KNOWN} AND {_WANTED}
+        WHERE {_WANTED}
         ORDER BY listed_at DESC LIMIT 1 OFFSET %(most)s::int + %(skip)s::int - 1), '-infinity')
     AND {_WANTED}
 """

@@ -10,7 +10,6 @@ from django.urls import reverse
 
 from access.audit import audit
 from access.policy import UserRequest, View
-from claims.known_time import pin_known_time
 from claims.models import PERSON
 from claims.subjects import find_subject
 from handoff.moment import moment_of
@@ -29,9 +28,6 @@ def opens_record(view: Callable[..., HttpResponseBase]) -> View:
         if subject.id != pk and request.method == "GET" and request.resolver_match:
             path = reverse(request.resolver_match.view_name, kwargs={"pk": subject.id, **route})
             return redirect(f"{path}?{request.GET.urlencode()}".removesuffix("?"))
-        if subject.stamped_at == subject.created_at:
-            # A record's first write leaves it stamped a moment before that write's facts, which would read as news.
-            subject.stamped_at = max(subject.stamped_at, pin_known_time())
         if subject.kind == PERSON and request.method == "GET":
             audit("person.viewed", by=request.user, subject_id=subject.id, **moment._asdict())
         return view(request, subject, moment, **route)

@@ -8,7 +8,7 @@ from claims.evidence.periods import revisions
 from claims.models import Predicate, Subject
 from claims.reading import Fact, Moment
 from claims.resolution import ALWAYS, FOREVER
-from handoff.moment import day_or_time, moment_query, true_at
+from handoff.moment import day_or_time, exactly, moment_query, true_at
 from handoff.record.labels import Labels
 from handoff.record.lines import Addresses
 from handoff.timeline.axis import Axis
@@ -47,6 +47,9 @@ def both_axes(
 
     pen = Pen(axis, at, labels, zoom_to)
 
+    # Several imports may fall in one minute.
+    label = day_or_time if len(set(map(day_or_time, times))) == len(times) else exactly
+
     def lane(known_at: datetime) -> Lane:
         then = Addresses(subject, moment._replace(at=at, known_at=known_at))
         known = [belief for belief, known_to in beliefs if belief.known_from <= known_at < known_to]
@@ -56,7 +59,7 @@ def both_axes(
             return then.why(predicate, belief.claims[0], belief.valid_from)
 
         drawn = pen.lane(pack(known, axis, _NARROWEST), why, unread_until)
-        return Lane(day_or_time(known_at), then.why(predicate, entry_id), drawn, current=known_at == current)
+        return Lane(label(known_at), then.why(predicate, entry_id), drawn, current=known_at == current)
 
     here = Addresses(subject, moment)
     ticks = [(tick, here.why(predicate, entry_id, tick.at)) for tick in pen.ticks]

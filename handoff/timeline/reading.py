@@ -25,6 +25,7 @@ from ui.paging import Page, Window
 
 MOST_LANES = 60
 _MOST_PERIODS = 5500
+_MOST_IN_ONE_OF_SEVERAL = 400
 _MOST_BARS = 400
 _MOST_VALUES = 4
 
@@ -125,6 +126,7 @@ def _periods(
     busy, read = fields, 0
     for _ in range(2):
         most = (_MOST_PERIODS - sum(map(len, found.values()))) // max(len(busy), 1)
+        most = min(most, _MOST_IN_ONE_OF_SEVERAL - read) if len(fields) > 1 else most
         for fact in periods_within(
             subject.id, known_at, in_view, most=most, skip=read, predicates=busy, standings=list(Standing)
         ):

@@ -20,7 +20,7 @@ def day(offset):
 
 def test_an_agent_takes_an_account_over_and_settles_its_contest(browse, agent, acme):
     describe("person:ben", name="Ben Okoro", title="Head of Platform", works_at=ACME)
-    describe(ACME, "CRM", renewal_date=day(41), champion="person:ben")
+    describe(ACME, "CRM", renewal_date=day(41), champion="person:ben", promise="Send the security review")
     say(ACME, "renewal_date", day(58), "Billing")
     say(ACME, "plan", "Enterprise", "Billing", valid_from=day(-3))
     page = browse(agent, f"/records/{acme.id}/")
@@ -28,6 +28,7 @@ def test_an_agent_takes_an_account_over_and_settles_its_contest(browse, agent, a
     expect(summary).to_contain_text(re.compile("renews .+ or "))
     expect(page.get_by_role("region", name="People")).to_contain_text(re.compile("Ben Okoro.*Head of Platform", re.S))
     expect(panel).to_contain_text("Renewal date is contested")
+    expect(page.get_by_role("region", name="Promises")).to_contain_text("Send the security review")
     expect(panel).to_contain_text("Plan: Pro → Enterprise")
     assert_accessible(page)
 

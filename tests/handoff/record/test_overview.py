@@ -107,7 +107,6 @@ def test_people_are_those_who_work_there_on_that_day(client, acme):
 
 
 def test_promises_are_left_to_their_own_panel_and_many_values_are_paged(client, acme):
-    create_predicate(name="promise", type="text", many=True, by=None)
     describe(ACME, promise="Ship the export", note=[f"note {number}." for number in range(60)])
     html = client.get(f"/records/{acme.id}/").text
     assert "Ship the export" not in words(html).partition("Handoff")[0]
@@ -188,3 +187,14 @@ def test_queries_do_not_grow_with_the_record(client, acme):
     small = counts()
     grow(2, 14)
     assert counts() == small
+
+
+def test_a_contest_does_not_reset_when_a_value_was_first_seen(client, acme):
+    say(ACME, "plan", "Team", "Billing", observed_at="2025-02-01", valid_to="2025-03-01")
+    assert "Plan Pro first seen 10 Jan 2025 · CRM" in read(client, acme)
+
+
+def test_the_teams_own_old_entry_is_not_still_being_sent(client, acme):
+    say(ACME, "seats", 5, "Team", valid_from="2025-01-01")
+    say(ACME, "seats", 7, valid_from="2025-02-01")
+    assert "still sends" not in read(client, acme)

@@ -10,7 +10,6 @@ from claims.recording import record_claims
 from claims.sources import source_named
 from claims.statements import Statement
 from claims.values import Value
-from handoff.timeline import reading
 from handoff.timeline.axis import Axis
 from tests.facts import ACME, when
 from tests.pages import link, read, words
@@ -63,8 +62,7 @@ def test_zoom_and_pan_stay_in_the_address_with_the_moment(client, acme):
     assert "start=2025-02-20&amp;end=2025-05-31" in html
 
 
-def test_short_periods_are_drawn_as_blocks_that_zoom_and_the_unread_are_marked(client, acme, monkeypatch):
-    monkeypatch.setattr(reading, "_MOST_PERIODS", 450)
+def test_short_periods_are_drawn_as_blocks_that_zoom_and_the_unread_are_marked(client, acme):
     tickets, desk = all_predicates()["open_tickets"], source_named("Desk")
     days = (when("2024-01-01") + timedelta(days=number) for number in range(600))
     record_claims([Statement(ACME, tickets, Value(str(n), str(n)), desk, at) for n, at in enumerate(days)], by=None)
@@ -72,7 +70,10 @@ def test_short_periods_are_drawn_as_blocks_that_zoom_and_the_unread_are_marked(c
     drawn = BAR.findall(client.get(path).text)
     assert len(drawn) < 30
     [unread] = [href for style, href, *_ in drawn if style == "unread"]
-    assert ("0", "asserted") in bars(client.get(path + unread.replace("&amp;", "&")).text)
+    earlier = BAR.findall(client.get(path + unread.replace("&amp;", "&")).text)
+    assert sum(int(text.split()[0]) for *_, text in earlier) == 200
+    assert ("0", "asserted") in bars(client.get(path + earlier[0][1].replace("&amp;", "&")).text)
+    assert "bar unread" not in client.get(f"{path}?field={tickets.id}").text
     assert "Next" in read(client, acme, "timeline/?page=20")
     assert "Desk said “0”" in read(client, acme, "timeline/?page=21")
 
