@@ -11,7 +11,7 @@ from claims.evidence.entries import Entry, newest_entries
 from claims.evidence.voices import Evidence
 from claims.known_time import pin_known_time
 from claims.models import Predicate, Subject
-from claims.public_ids import public_id, public_ids
+from claims.public_ids import public_ids
 from claims.reading import Fact, Moment, facts_at
 from claims.resolution import CERTAIN, FOREVER, Standing
 from claims.subjects import group_ids
@@ -73,8 +73,8 @@ def evidence_pack(*, subject: Subject, moment: Moment, by: User) -> dict[str, An
             "known_at": _time(moment.known_at),
             "requested_by": by.username,
             "facts": [_fact(fact, labels) for fact in facts],
-            "claims": [_entry(entry, labels) for entry in reversed(entries) if entry.is_claim],
-            "decisions": [_entry(entry, labels) for entry in reversed(entries) if not entry.is_claim],
+            "claims": _entries([entry for entry in reversed(entries) if entry.is_claim], labels),
+            "decisions": _entries([entry for entry in reversed(entries) if not entry.is_claim], labels),
             "audit_head": {"segment": head.segment, "position": head.position, "digest": head.digest.hex()},
         }
     )
@@ -93,10 +93,18 @@ def _fact(fact: Fact, labels: Labels) -> dict[str, Any]:
     }
 
 
+def _entries(entries: list[Entry], labels: Labels) -> list[dict[str, Any]]:
+    """Fields without a value are left out: signing takes its time for each one."""
+    ids = public_ids([entry.id for entry in entries])
+    return [
+        {"id": public} | {name: value for name, value in _entry(entry, labels).items() if value not in (None, "")}
+        for public, entry in zip(ids, entries, strict=True)
+    ]
+
+
 def _entry(entry: Entry, labels: Labels) -> dict[str, Any]:
     times = ("valid_from", "valid_to", "recorded_at", "taken_back_at")
     common = {
-        "id": public_id(entry.id),
         "predicate": labels.predicates[entry.predicate_id].name,
         "value": entry.value,
         "by": entry.user,

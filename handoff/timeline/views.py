@@ -64,4 +64,4 @@ def export(request: UserRequest, subject: Subject, moment: Moment) -> HttpRespon
 def evidence(request: UserRequest, subject: Subject, moment: Moment) -> HttpResponse:
     pack = exports.evidence_pack(subject=subject, moment=moment, by=request.user)
     headers = attachment(f"evidence-{subject.kind}-{subject.id}", "json")
-    return JsonResponse(pack, headers=headers, json_dumps_params={"indent": 1, "ensure_ascii": False})
+    return JsonResponse(pack, headers=headers, json_dumps_params={"ensure_ascii": False})
