@@ -8,6 +8,7 @@ from ui.dates import moment
 
 # What the actor did. A last word in brackets leads to the subject, and is dropped for an entry without one.
 DEEDS = {
+    "action.finished": "marked an action as done [for]",
     "audit_log.exported": "exported the audit log",
     "backup.declared_destroyed": "recorded that a backup was destroyed",
     "backup.deleted": "deleted an expired backup",
@@ -31,6 +32,11 @@ DEEDS = {
     "erasure.searched": "searched for a receipt",
     "erasure.tombstones_lifted": "allowed an erased person to be recorded again",
     "import.bad_rows_exported": "exported the bad rows of an import",
+    "handoff.account_removed": "withdrew the handoff [of]",
+    "handoff.contests_carried": "carried contests over in a handoff [of]",
+    "handoff.item_ticked": "ticked a step of a handoff's checklist",
+    "handoff.item_unticked": "unticked a step of a handoff's checklist",
+    "handoff.withdrawn": "withdrew a handoff",
     "import.batch_stored": "stored a batch of an import",
     "import.confirmed": "let an import end over a fifth of a source's facts",
     "import.undone": "undid an import",

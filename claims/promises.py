@@ -28,7 +28,8 @@ class Promise(NamedTuple):
     @property
     def text(self) -> str:
         """The value to store."""
-        details = ", ".join(filter(None, [self.owner and f"owner: {self.owner}", self.due and f"due {day(self.due)}"]))
+        parts = [self.owner and f"owner: {self.owner}", f"due {day(self.due)}" if self.due else ""]
+        details = ", ".join(filter(None, parts))
         return f"{self.what} ({details})" if details else self.what
 
 

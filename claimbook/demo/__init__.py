@@ -12,6 +12,7 @@ from claimbook.demo.history import write_history
 from claimbook.demo.privacy import file_requests
 from claimbook.demo.script import Script
 from claimbook.demo.stories import tell_stories
+from claimbook.demo.work import leave_work_open
 from gate.screen import current_screen
 
 
@@ -39,4 +40,5 @@ def _load_customers() -> None:
     with pinned_installation():
         write_history(script)
         tell_stories(script)
+        leave_work_open(script)
         script.play()

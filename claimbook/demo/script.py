@@ -49,10 +49,14 @@ class Script:
             about = target(subject, predicate, value, may_be_nothing=True)
             action(**about, by=User.objects.get(username=username), **details)
 
+        self.do(day, act)
+
+    def do(self, day: int, act: Callable[[], object]) -> None:
+        """A colleague does this in the morning of that day."""
         self._decisions.append((self.day(day) + timedelta(hours=10, minutes=7 * len(self._decisions)), act))
 
     def play(self) -> None:
-        syncs = [
+        syncs: list[tuple[datetime, Callable[[], object]]] = [
             (self.day(day) + timedelta(hours=22, minutes=len(source)), partial(_sync, claims))
             for (day, source), claims in self._syncs.items()
         ]

@@ -47,8 +47,9 @@ class Closed(Operation):
     outcome: str
 
     def apply(self, act: Act) -> None:
-        reason = f"{self.outcome} {self.cleaned_data['reason']}".strip()
-        end_fact(at=act.now, **self.about(act) | {"reason": reason})
+        about = self.about(act)
+        about["reason"] = f"{self.outcome} {about['reason']}".strip()
+        end_fact(at=act.now, **about)
 
 
 class Kept(Closed):

@@ -33,7 +33,7 @@ class Commitment(NamedTuple):
     def terms(self) -> str:
         """Dana Whitlock · due 12 Mar 2027, in 5 days"""
         _, owner, due = self.promise
-        return " · ".join(filter(None, [owner, due and f"due {day(due)}, {relative(due, self.today)}"]))
+        return " · ".join(filter(None, [owner, f"due {day(due)}, {relative(due, self.today)}" if due else ""]))
 
 
 class Commitments(NamedTuple):

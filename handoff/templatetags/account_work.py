@@ -6,7 +6,10 @@ from access.models import User
 from access.roles import Role
 from claims.models import Subject
 from claims.reading import Moment
+from handoff.actions.listing import OPEN, Action, actions_for
 from handoff.commitments.reading import Commitments, read_commitments
+from handoff.handoffs.models import Handoff
+from handoff.handoffs.reading import waiting_handoffs
 
 register = template.Library()
 
@@ -21,3 +24,18 @@ def commitments_of(subject: Subject, moment: Moment) -> list[Commitments]:
 @register.simple_tag
 def agent_names() -> list[str]:
     return sorted(map(str, User.objects.current(Role.AGENT)))
+
+
+@register.simple_tag
+def actions_of(subject: Subject) -> dict[str, list[Action]]:
+    actions = actions_for([subject.id])
+    return {
+        "open": [action for action in actions if action.state == OPEN][:_MOST_SHOWN],
+        "marked": [action for action in actions if action.state != OPEN][:_MOST_SHOWN],
+    }
+
+
+@register.simple_tag
+def handoff_waiting_for(subject: Subject) -> Handoff | None:
+    waiting = waiting_handoffs([subject.id]).values()
+    return Handoff.objects.select_related("receiver").filter(id__in=waiting).first()

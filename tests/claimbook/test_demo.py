@@ -3,6 +3,11 @@ import pytest
 from claimbook.demo import load_demo
 from claims.models import Reassertion, Source, Subject
 from erasure.models import Request
+from handoff.actions.listing import actions_for
+from handoff.book import book_of
+from handoff.handoffs.changes import changed_since
+from handoff.handoffs.models import Handoff
+from handoff.handoffs.reading import accounts_of
 from tests.erasing import tables_holding
 from tests.facts import ACME, assert_beliefs_are_fresh, history_size, values
 
@@ -22,6 +27,12 @@ def test_the_demo_shows_what_it_promises_and_loads_once(client):
     assert sorted(Request.objects.values_list("state", flat=True)) == ["accepted", "verified"]
     assert tables_holding("Vossberg") == set()
     assert_beliefs_are_fresh()
+
+    handoff = Handoff.objects.get()
+    assert (handoff.receiver.username, handoff.state) == ("dana", "waiting")
+    assert {"ARR", "Risk"} <= {it.predicate.label for it in changed_since(handoff.known_at, accounts_of(handoff))}
+    advised = {action.advice.title for action in actions_for(book_of(handoff.receiver))}
+    assert {"Keep or move an overdue promise", "Settle the renewal date", "Find a new champion"} <= advised
 
     before = history_size()
     _, username, password = load_demo()[0]

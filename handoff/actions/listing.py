@@ -1,0 +1,61 @@
+"""The actions that some accounts call for, the most urgent first, each with what was done about it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from claims.built_in import BuiltIn
+from claims.models import Predicate, Subject
+from claims.reading import NOW, Fact
+from handoff.actions.models import ActionMark
+from handoff.actions.rules import RULES, Advice
+from handoff.actions.situations import read_situations
+from handoff.evidence import basis_of
+from handoff.record.lines import Addresses
+
+OPEN = "open"
+
+
+@dataclass
+class Action:
+    account_id: int
+    basis: int
+    advice: Advice
+    predicates: dict[int, Predicate]
+    mark: ActionMark | None = None
+
+    @property
+    def state(self) -> str:
+        return self.mark.state if self.mark else OPEN
+
+    @property
+    def promise(self) -> Fact | None:
+        """The promise that doing it keeps."""
+        return next((fact for fact in self.advice.facts if fact.predicate_id == BuiltIn.PROMISE), None)
+
+    @property
+    def links(self) -> list[tuple[str, str]]:
+        """The label and the why of each field behind it."""
+        fields = {fact.predicate_id: fact for fact in self.advice.facts}
+        return [
+            (predicate.label, Addresses(Subject(id=fact.subject_id), NOW).why(predicate, fact.claims[0]))
+            for fact in fields.values()
+            for predicate in [self.predicates[fact.predicate_id]]
+        ]
+
+
+def actions_for(account_ids: Collection[int]) -> list[Action]:
+    """Of equally urgent ones for one day, in the order of the accounts."""
+    situations, labels = read_situations(account_ids)
+    actions = [
+        Action(account.id, basis_of(advice.facts, name + advice.occasion), advice, labels.predicates)
+        for account in situations
+        for name, rule in RULES.items()
+        for advice in rule(account, labels)
+    ]
+    marked = ActionMark.objects.filter(subject_id__in={action.account_id for action in actions}).select_related("user")
+    marks = {(mark.subject_id, mark.basis): mark for mark in marked.exclude(until__lte=timezone.localdate())}
+    for action in actions:
+        action.mark = marks.get((action.account_id, action.basis))
+    return sorted(actions, key=lambda action: (action.advice.urgency, action.advice.day))
