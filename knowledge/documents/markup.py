@@ -7,6 +7,7 @@ import re
 from html.parser import HTMLParser
 from typing import NamedTuple
 
+from gate.errors import Refused
 from knowledge.chunking import HEADING
 
 _UNSEEN = {"script", "style", "template", "svg", "title"}
@@ -22,6 +23,7 @@ _OTHER_ELEMENTS = {
 _FRONT_MATTER = re.compile(r"---\n(\w[\w-]*:.*?)\n---\n", re.DOTALL)
 _TITLE = re.compile(r"^title: *(.+)$", re.MULTILINE)
 _DEEPEST_INDENT = 6
+MAX_NESTING = 50
 
 
 class Extracted(NamedTuple):
@@ -41,8 +43,15 @@ def text_of_html(html: str) -> str:
 
 def read_html(html: str, *, keep_unknown_tags: bool = False) -> Extracted:
     reader = _Reader(keep_unknown_tags)
-    reader.feed(html)
-    reader.close()
+    # Older Pythons take quadratic time over tags and comments that are never closed.
+    for opening, closing in (("<!--", "-->"), ("<", ">")):
+        closed, end, rest = html.rpartition(closing)
+        html = closed + end + rest.replace(opening, opening.replace("<", "&lt;"))
+    try:
+        reader.feed(html)
+        reader.close()
+    except AssertionError:  # the parser's answer to an unknown <![ section
+        raise Refused("The HTML is damaged.") from None
     reader.end_line("\n\n")
     return Extracted(tidy("".join(reader.done)), " ".join(reader.title.split()))
 
@@ -54,7 +63,11 @@ def read_markdown(markdown: str) -> Extracted:
     if front := _FRONT_MATTER.match(markdown):
         stated = _TITLE.search(front[1])
         markdown, title = markdown[front.end() :], stated[1].strip("'\" ") if stated else ""
-    html = MarkdownIt("commonmark", {"breaks": True, "maxNesting": 100}).enable("table").render(markdown)
+    parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": MAX_NESTING}).enable("table")
+    tokens = parser.parse(markdown)
+    if any(token.level >= MAX_NESTING - 1 for token in tokens):  # The parser would drop what lies deeper.
+        raise Refused(f"The Markdown is nested {MAX_NESTING} levels deep, or more.")
+    html = parser.renderer.render(tokens, parser.options, {})
     # In prose, <customer name> is a placeholder and not a tag.
     return Extracted(read_html(html, keep_unknown_tags=True).text, title)
 
@@ -87,7 +100,7 @@ class _Reader(HTMLParser):
             self.end_line("\n")
             self.in_row |= tag == "tr"
         elif tag in ("td", "th"):
-            self.line += [" | "] if "".join(self.line).strip() else []
+            self.line += [" | "] if self.line else []
         elif tag in _BLOCKS:
             self._end_block()
             self.marker = _HEADINGS.get(tag, self.marker)
@@ -108,10 +121,10 @@ class _Reader(HTMLParser):
             self.marker = "" if tag in _HEADINGS else self.marker
 
     def handle_data(self, data: str) -> None:
-        if not self.unseen:
-            self.line.append(data)
-        elif self.unseen == "title":
+        if self.unseen == "title":
             self.title += data
+        elif not self.unseen and (self.line or self.in_pre or data.strip()):
+            self.line.append(data)
 
     def end_line(self, joint: str) -> None:
         line, self.line = "".join(self.line), []
@@ -123,7 +136,7 @@ class _Reader(HTMLParser):
 
     def _end_block(self) -> None:
         if self.in_row:
-            self.line.append(" ")
+            self.line += [" "] if self.line else []
         else:
             self.end_line("\n" if self.lists else "\n\n")
 

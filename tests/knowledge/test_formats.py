@@ -56,6 +56,10 @@ def test_text_is_read_in_the_usual_encodings(encoding):
     assert found == ("Café *fees* are €5.\n\nEnd", "refund policy")
 
 
+def test_tags_that_are_never_closed_stay_text():
+    assert read_file("a.html", b"<p>Fees</p><!-- one > two <a <b").text == "Fees\n\n<!-- one > two <a <b"
+
+
 def test_pdf_and_word():
     assert read_file("terms.pdf", pdf("Refunds take 30 days.")) == ("Refunds take 30 days.", "terms")
     assert read_file("o.docx", word_file()) == ("# Order form\n\n- Seats renew yearly\n\nSeats | 240", "Order form")
@@ -67,6 +71,7 @@ def test_pdf_and_word():
         ("a.doc", lambda: b"x", "cannot be read"),
         ("a.pdf", lambda: b"%PDF-1.4 cut short", "damaged"),
         ("a.docx", lambda: b"PK", "damaged"),
+        ("a.md", lambda: b"Kept\n\n" + b">" * 60 + b" deep", "nested"),
         ("a.pdf", lambda: pdf(""), "no text"),
         ("a.pdf", lambda: pdf("Secret", password="p"), "password"),
         ("a.txt", lambda: bytes(formats.MAX_FILE_BYTES + 1), "larger than 15 MB"),
