@@ -50,7 +50,7 @@ def is_unremarkable(keys: list[str], columns: Sequence[tuple[Predicate, Sequence
     if not current_screen().buried_kinds:
         return True
     named = keys + [value.fact for value in of_type(*SUBJECT_KINDS, ValueType.EMAIL)]
-    text = "|".join([value.text for value in of_type(ValueType.TEXT)])
+    text = " ; ".join([value.text for value in of_type(ValueType.TEXT)])  # no key, address or number spans this
     return not (
         buried_by(Kind.KEY, [key for key in named if key.startswith(PERSON)])
         or buried_by(Kind.EMAIL, [fold_email(key.split(":", 1)[-1]) for key in named if "@" in key])
