@@ -6,12 +6,13 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from access.installation import pinned_installation
 from access.models import User
 from claims.predicates import all_predicates, value_reader
 from claims.public_ids import public_ids
 from claims.recording import record_claims
 from claims.sources import source_named, whole_confidence
-from claims.statements import COUNTED, Statement
+from claims.statements import COUNTED, Statement, Verdict
 from claims.times import named_instant
 from claims.values import RawValue, checked_text, parse_key
 from gate.errors import Forbidden, Refused
@@ -44,6 +45,7 @@ def target(subject: str, predicate_name: str, raw: RawValue | None, *, may_be_no
     return {"subject": parse_key(subject), "predicate": predicate, "value": value}
 
 
+@pinned_installation()
 def submit_claims(
     sent: Sequence[SentClaim], *, by: User | None, only_source: str | None = None, reason: str = ""
 ) -> dict[str, Any]:
@@ -79,6 +81,7 @@ def submit_claims(
     stored = {index: claim_id for index, claim_id in zip(indexes, outcome.ids, strict=True) if claim_id}
     ids = dict(zip(stored, public_ids(list(stored.values())), strict=True))
     counts = outcome.counts()
+    counts[Verdict.CONFIRMED] += counts[Verdict.IDLE]  # a null with nothing to end is no news either
     return {
         "ids": [ids.get(index) for index in range(len(sent))],
         **{verdict.value: counts[verdict] for verdict in COUNTED},
