@@ -33,6 +33,10 @@ _MOVE = """
 """
 
 
+class NewReference(Conflict):
+    """Something came to refer to a subject while a merge waited for it. Trying again will hold that too."""
+
+
 def merge_subjects(*, duplicate_id: int, into_id: int, by: User | None) -> datetime:
     """Merge the first, with any keys merged into it, into the second. Returns the known time."""
     with open_write() as write:
@@ -43,7 +47,7 @@ def merge_subjects(*, duplicate_id: int, into_id: int, by: User | None) -> datet
 
 
 def merge_pairs(write: Write, pairs: Collection[tuple[int, int]], *, by: User | None) -> list[tuple[int, int]]:
-    """Merge each first into its second. Returns the heads that were merged, without pairs that were already one."""
+    """Merge each first into its second. Returns each head that was merged away, with the head that it has now."""
     referring = _hold(write, {subject_id for pair in pairs for subject_id in pair})
     into: dict[int, int] = {}
 
@@ -60,7 +64,7 @@ def merge_pairs(write: Write, pairs: Collection[tuple[int, int]], *, by: User | 
             into[duplicate] = head
     Belief.objects.filter(subject_id__in=into, known_to=FOREVER).update(known_to=write.known_at)
     _move(write, {key: head_of(duplicate) for duplicate in into for key in write.group(duplicate)}, referring, by=by)
-    return list(into.items())
+    return [(duplicate, head_of(duplicate)) for duplicate in into]
 
 
 def unmerge_subject(*, member_id: int, by: User | None) -> datetime:
@@ -88,7 +92,7 @@ def _hold(write: Write, subject_ids: set[int]) -> list[tuple[int, int]]:
     write.lock(ids={*subject_ids, *(row[0] for row in fetch(_REFERRING, [named], prepare=False))})
     referring = fetch(_REFERRING, [named], prepare=False)
     if any(subject_id not in write.by_id for subject_id, _ in referring):
-        raise Conflict("Another change to this record has just arrived. Try again.")
+        raise NewReference("Another change to this record has just arrived. Try again.")
     return referring
 
 

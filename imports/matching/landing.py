@@ -5,11 +5,12 @@ knows both, since a source that keeps two records apart has its reasons. The res
 """
 
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import suppress
+from itertools import chain, islice
 
 from access.audit import audit
-from claims.merging import merge_pairs, unmerge_subject
-from claims.models import Claim, Subject
+from claims.merging import NewReference, merge_pairs, unmerge_subject
+from claims.models import Claim, Membership, Subject
 from claims.writing import open_write
 from gate.screen import current_screen
 from gate.tombstones import Kind, buried
@@ -39,12 +40,12 @@ def land(run: Import) -> int:
 
 def part_again(run: Import) -> None:
     """Undo an import's merges, and forget its clues."""
-    matched = Pair.objects.filter(run_id=run.id, state=Pair.State.MATCHED).select_related("first", "second")
-    for pair in matched.order_by("-id"):
-        first, second = (Subject.objects.get(id=subject_id) for subject_id in (pair.first_id, pair.second_id))
-        together = (first.merged_into_id or first.id) == (second.merged_into_id or second.id)
-        if together and first.id not in current_screen().subjects:
-            unmerge_subject(member_id=second.id if second.merged_into_id else first.id, by=run.by)
+    for pair in Pair.objects.filter(run_id=run.id, state=Pair.State.MATCHED).order_by("-id"):
+        both = (pair.first_id, pair.second_id)
+        joined = Membership.objects.filter(member__in=both, head__in=both).select_related("member", "head").last()
+        together = joined and joined.member.merged_into_id == (joined.head.merged_into_id or joined.head_id)
+        if joined and together and joined.member_id not in current_screen().subjects:
+            unmerge_subject(member_id=joined.member_id, by=run.by)
         pair.delete()
     Clue.objects.filter(run_id=run.id).delete()
 
@@ -85,29 +86,26 @@ def _sources_of(heads: set[int]) -> dict[int, set[int]]:
 
 
 def _merge(run: Import, matches: Iterator[Match]) -> None:
-    while chunk := list(islice(matches, _PAIRS_A_WRITE)):
-        with open_write() as write:
-            allowed = set(
-                Subject.objects.filter(id__in=[n for *pair, _ in chunk for n in pair]).values_list("id", flat=True)
-            )
-            allowed -= write.screen.subjects
-            apart = kept_apart([match[:2] for match in chunk])
-            shared = {
-                match[:2]: match[2] for match in chunk if allowed.issuperset(match[:2]) and match[:2] not in apart
-            }
-            if not (merged := merge_pairs(write, shared, by=run.by)):
-                continue
-            pairs = [
-                Pair(
-                    first_id=min(pair),
-                    second_id=max(pair),
-                    state=Pair.State.MATCHED,
-                    shared=shared.get(pair, ""),
-                    run_id=run.id,
-                )
-                for pair in merged
-            ]
-            Pair.objects.bulk_create(
-                pairs, update_conflicts=True, unique_fields=["first", "second"], update_fields=["state", "run_id"]
-            )
-            audit("import.subjects_matched", by=run.by, run=run.id, merged=len(merged))
+    chunk = list(islice(matches, _PAIRS_A_WRITE))
+    while chunk:
+        with suppress(NewReference):  # as from a file of people that is being imported at the same time
+            _merge_in_one_write(run, chunk)
+            chunk = list(islice(matches, _PAIRS_A_WRITE))
+
+
+def _merge_in_one_write(run: Import, matches: list[Match]) -> None:
+    with open_write() as write:
+        shared = {match[:2]: match[2] for match in matches}
+        alive = Subject.objects.filter(id__in=set(chain(*shared))).values_list("id", flat=True)
+        allowed, apart = set(alive) - write.screen.subjects, kept_apart(shared)
+        wanted = [pair for pair in shared if allowed.issuperset(pair) and pair not in apart]
+        if not (merged := merge_pairs(write, wanted, by=run.by)):
+            return
+        matched = {"state": Pair.State.MATCHED, "run_id": run.id}
+        pairs = [
+            Pair(first_id=min(pair), second_id=max(pair), shared=shared.get(pair, ""), **matched) for pair in merged
+        ]
+        Pair.objects.bulk_create(
+            pairs, update_conflicts=True, unique_fields=["first", "second"], update_fields=["state", "run_id"]
+        )
+        audit("import.subjects_matched", by=run.by, run=run.id, merged=len(merged))

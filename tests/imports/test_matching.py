@@ -1,3 +1,4 @@
+from claims import merging
 from claims.models import Subject
 from claims.predicates import all_predicates
 from claims.reading import facts_at
@@ -111,6 +112,34 @@ def test_undoing_an_import_undoes_its_merges(load):
     undo_import(Import.objects.last(), by=None)
     assert (values("account:crm:1", "name"), values("account:billing:a", "name")) == (["Acme"], [])
     assert_beliefs_are_fresh()
+
+
+def test_undoing_an_import_parts_all_three_records_that_a_row_joined(load):
+    describe("account:crm:1", name="Acme")
+    describe("account:desk:9", name="Acme")
+    load("Id,Name,Clue,Desk", "a,Acme,1,9", mapping=by("id:crm", prefix="billing") + 'Desk = "id:desk"\n')
+    assert heads() == 1
+    undo_import(Import.objects.last(), by=None)
+    assert heads() == 3
+
+
+def test_undoing_an_import_leaves_a_later_merge_by_a_person(load):
+    send(load, "billing", "id:crm", "a,Acme,")
+    newer, kept = describe("account:crm:1", name="Acme"), describe("account:kept", name="Acme")
+    send(load, "billing", "id:crm", "a,Acme,1")
+    merging.merge_subjects(duplicate_id=newer.id, into_id=kept.id, by=None)
+    undo_import(Import.objects.last(), by=None)
+    assert [subject.key for subject in kept.members.all()] == [newer.key]
+
+
+def test_a_reference_that_arrives_during_a_merge_does_not_fail_the_import(load, monkeypatch):
+    def interrupted_once(*args, hold=merging._hold):
+        monkeypatch.setattr(merging, "_hold", hold)
+        raise merging.NewReference
+
+    send(load, "crm", "domain", "1,Acme,acme.example")
+    monkeypatch.setattr(merging, "_hold", interrupted_once)
+    assert send(load, "billing", "domain", "a,Acme,acme.example").counts["subjects_matched"] == 1
 
 
 def test_an_agent_merges_a_suggestion_and_separates_it_again(browse, agent):
