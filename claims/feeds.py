@@ -35,18 +35,27 @@ def key_hash(key: str, seed: int) -> int:
 
 def look_again(feed: Feed, parties: Iterable[Party]) -> None:
     """Have the next delivery read these subjects' rows in full or, in a full export, notice that they have none."""
-    seed = hash_seed()
-    ids = {key_hash(party.key, seed): party.id for party in parties if party.key.startswith(feed.prefix)}
-    if ids and feed.full:
+    if not feed.full:
+        _drop_digests(feed, parties)
+    elif ids := _by_key_hash(feed, parties):
         fetch(_WATCH, [feed.id, list(ids), list(ids.values())])
-    elif ids:
+
+
+def reread_rows(write: Write, heads: Collection[int], predicate_ids: Collection[int]) -> None:
+    """After a retraction or a suppression, the same row sent again has something to say."""
+    parties = [write.by_id[subject_id] for head in heads for subject_id in write.group(head)]
+    for feed in Feed.objects.filter(predicates__overlap=list(predicate_ids)).order_by("id"):
+        _drop_digests(feed, parties)
+
+
+def _drop_digests(feed: Feed, parties: Iterable[Party]) -> None:
+    if ids := _by_key_hash(feed, parties):
         fetch(_DROP_DIGESTS, [feed.id, list(ids)])
 
 
-def look_again_everywhere(write: Write, head: int, predicate_id: int) -> None:
-    """After a retraction or a suppression, the same row sent again has something to say."""
-    for feed in Feed.objects.filter(predicates__contains=[predicate_id]):
-        look_again(feed, [write.by_id[subject_id] for subject_id in write.group(head)])
+def _by_key_hash(feed: Feed, parties: Iterable[Party]) -> dict[int, int]:
+    seed = hash_seed()
+    return {key_hash(party.key, seed): party.id for party in parties if party.key.startswith(feed.prefix)}
 
 
 class Feeds:

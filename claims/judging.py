@@ -9,7 +9,7 @@ from access.audit import audit
 from access.models import User
 from claims.admission import admit_decided, admit_reason
 from claims.beliefs import save_beliefs
-from claims.feeds import look_again_everywhere
+from claims.feeds import reread_rows
 from claims.keys import reference_to
 from claims.models import Belief, Predicate, Source
 from claims.models import Decision as DecisionRow
@@ -93,7 +93,7 @@ class Judgement:
             return
         DecisionRow.objects.bulk_create(self.rows)
         save_beliefs(self.write, self.changed)
-        look_again_everywhere(self.write, self.party.head, self.predicate.id)
+        reread_rows(self.write, [self.party.head], [self.predicate.id])
         for action, row in {row.action: row for row in self.rows}.items():
             name = _AUDITED_AS[DecisionRow.Action(action)]
             audit(name, by=self.by, subject_id=self.party.head, predicate_id=self.predicate.id, decision=row.id)

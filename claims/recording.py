@@ -26,6 +26,9 @@ from claims.writing import Write, open_write
 from gate.database import copy_rows, fetch
 from gate.tombstones import count_refusals
 
+OBSERVED_IN_THE_FUTURE = "The time at which it was observed is in the future."
+ENDS_BEFORE_IT_STARTS = "Its end is at or before its start."
+
 _COLUMNS = {
     "id": "int8",
     "subject_id": "int8",
@@ -123,6 +126,8 @@ class Recording:
         _spread_nothings(arrivals, slots)
         for key, arrived in arrivals.items():
             self._enter(slots[key], arrived)
+            if self.delivering and key[0] not in write.created:
+                outcome.overtaken.update(_overtaken(slots[key], arrived))
         outcome.recorded_at = write.known_at
         outcome.changed_slots, outcome.contested_slots = self.beliefs.changed_slots, self.beliefs.contested_slots
         return outcome
@@ -150,9 +155,9 @@ class Recording:
                     self.outcome.verdicts[position] = Verdict.TOMBSTONED
                     self.refusals[refusals[position]][statement.source.name] += 1
             elif statement.observed_at and statement.observed_at > now:
-                self.outcome.reject(position, "The time at which it was observed is in the future.")
+                self.outcome.reject(position, OBSERVED_IN_THE_FUTURE)
             elif statement.valid_to and statement.valid_to <= (statement.valid_from or statement.observed_at or now):
-                self.outcome.reject(position, "Its end is at or before its start.")
+                self.outcome.reject(position, ENDS_BEFORE_IT_STARTS)
             else:
                 passed[position] = statement
         return passed
@@ -233,6 +238,16 @@ class Recording:
         if claim_id not in self.sightings or self.sightings[claim_id][5] < claim.observed_at:
             where = (claim_id, subject_and_source(claim.source)[0], slot.predicate.id)
             self.sightings[claim_id] = (*where, claim.record, *claim[4:8])
+
+
+def _overtaken(slot: Slot, arrivals: list[Arrival]) -> Iterator[int]:
+    """The subjects whose story goes on after these claims: by a later report, or by a date that is still to come."""
+    arrived = {arrival.claim.source: arrival.claim for arrival in arrivals}
+    for told in slot.claims:
+        if new := arrived.get(told.source):
+            dates = () if new.valid_from else filter(None, (told.valid_from, told.valid_to))
+            if max([told.observed_at, *dates]) > new.observed_at:
+                yield subject_and_source(told.source)[0]
 
 
 def _spread_nothings(arrivals: dict[SlotKey, list[Arrival]], slots: Slots) -> None:

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from access.models import User
 from claims.beliefs import save_beliefs
+from claims.feeds import reread_rows
 from claims.judging import Decided, judging
 from claims.models import Claim, Decision, Predicate
 from claims.resolution import repeats
@@ -54,7 +55,7 @@ def retract_decision(
 
 
 def retract_imported(*, import_id: int, subject_ids: list[int], by: User | None) -> None:
-    """Retract what one import said of these subjects, in one write. The importer sees to its feeds."""
+    """Retract what one import said of these subjects, in one write."""
     with open_write() as write:
         write.lock(ids=subject_ids)
         rows = Claim.objects.filter(subject_id__in=subject_ids, import_id=import_id)
@@ -72,6 +73,7 @@ def retract_imported(*, import_id: int, subject_ids: list[int], by: User | None)
                     changed.append(slot)
         Decision.objects.bulk_create(decisions)
         save_beliefs(write, set(changed))
+        reread_rows(write, {slot.head for slot in changed}, {slot.predicate.id for slot in changed})
 
 
 def with_repeats(slot: Slot, claim_ids: set[int]) -> set[int]:

@@ -46,6 +46,8 @@ class Outcome:
     changed_slots: int = 0
     contested_slots: int = 0
     endings: int = 0  # the claims of nothing among those added
+    # Subjects of which the source has said something for a later time, so that the same words may be news by then.
+    overtaken: set[int] = field(default_factory=set)
 
     def counts(self) -> Counter[Verdict]:
         return Counter(self.verdicts)

@@ -24,7 +24,7 @@ def import_file(
     on_progress: OnProgress = unwatched,
 ) -> Report:
     """Running it again after it was killed finishes the same import."""
-    name = path.name
+    name = path.name.encode(errors="replace").decode()  # a file's name need not be valid text
     if dry_run:
         return preview_import(
             path=path, name=name, mapping=mapping, source=source, observed_at=observed_at, on_progress=on_progress

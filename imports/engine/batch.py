@@ -4,7 +4,7 @@ from django.db import transaction
 
 from access.audit import audit
 from claims.models import Subject as SubjectRow
-from claims.recording import Recording
+from claims.recording import ENDS_BEFORE_IT_STARTS, OBSERVED_IN_THE_FUTURE, Recording
 from claims.statements import COUNTED, Outcome
 from claims.writing import Write, open_write
 from imports.engine.clues import erased_by_hint, store_clues
@@ -76,11 +76,13 @@ class Batch:
             self.reader.say_nothing(key, side)
 
     def _count(self, write: Write, outcome: Outcome) -> None:
-        counts, verdicts, statements = self.report.counts, outcome.counts(), self.reader.statements
+        counts, verdicts, mapping = self.report.counts, outcome.counts(), self.job.plan.mapping
         counts.update({verdict.value: verdicts[verdict] for verdict in COUNTED})
         counts.update(changed=outcome.changed_slots, contested=outcome.contested_slots, ended=outcome.endings)
         counts["confirmed"] += sum(compared.confirmed for compared in self.compared)
         counts["subjects_added"] += len(write.created)
-        for position, cause in outcome.errors.items():
-            if entry := self.reader.entries[position]:
-                self.reader.note(entry, self.reader.header_of(entry, statements[position].predicate.name), cause)
+        columns = {OBSERVED_IN_THE_FUTURE: mapping.observed_at, ENDS_BEFORE_IT_STARTS: mapping.valid_to}
+        # A row's times are at fault, so it is listed once however many values it has.
+        for entry, cause in dict.fromkeys((self.reader.entries[n], cause) for n, cause in outcome.errors.items()):
+            if entry:
+                self.reader.note(entry, columns[cause], cause)

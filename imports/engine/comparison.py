@@ -26,6 +26,7 @@ _SETTLED = {Verdict.ADDED, Verdict.CONFIRMED, Verdict.IDLE}
 class Comparison:
     def __init__(self, job: Job, index: int, entries: list[Entry], bins: range) -> None:
         self.index, self.side, self.seed = index, job.sides[index], job.digest_seed
+        self.timed_by_delivery = job.timed_by_delivery
         self.groups = by_subject(entries, index)
         self.remembered = memory.rows_between(self.side.feed, *hash_range(bins)) if self.side.feed else {}
         self.changed: list[Subject] = []  # those that may have something new to say
@@ -43,19 +44,22 @@ class Comparison:
         feed, blocked = self.side.feed, write.screen.subjects
         if not (feed and self.side.in_order):
             return
-        rows: list[memory.NewRow] = [(row.key_hash, row.subject_id, GONE, 0, None) for row in gone]
+        overtaken = outcome.overtaken if self.timed_by_delivery else set()
+        rows: list[memory.NewRow] = [
+            (row.key_hash, row.subject_id, None if row.subject_id in overtaken else GONE, 0, None) for row in gone
+        ]
         write.find([subject.key for subject in self.changed])
         for subject in self.changed:
             if party := write.by_key.get(subject.key):
                 settled = subject.clean and _SETTLED.issuperset(outcome.verdicts[subject.first : subject.end])
-                rows.append(
-                    (subject.key_hash, party.id, subject.digest if settled else None, subject.stated, subject.blank)
-                )
+                digest = subject.digest if settled and party.id not in overtaken else None
+                rows.append((subject.key_hash, party.id, digest, subject.stated, subject.blank))
         if not feed.full:
             back = [key_hash for key_hash, row in self.remembered.items() if not row[4] and key_hash in self.groups]
             memory.note_presence(feed, absent=[row.key_hash for row in self.absent() if row.in_latest], back=back)
         rows = [row for row in rows if row[1] not in blocked]
-        memory.remember(feed, rows, known=[row[0] for row in rows if row[1] not in write.created])
+        known = [row[0] for row in rows if row[1] not in write.created]
+        memory.remember(feed, rows, known=known, in_part={it.key_hash for it in self.changed if it.only is not None})
 
     def _compare(self) -> None:
         side, seed, seeds, pack = self.side, self.seed, repeat(self.seed), self._layout.pack

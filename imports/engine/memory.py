@@ -30,7 +30,7 @@ _COLUMNS = {
     "stated": "int4",
     "blank": "int2[]",
 }
-_REPLACE = "DELETE FROM claims_feedrow WHERE feed_id = %s AND key_hash = ANY(%s::bigint[])"
+_REPLACE = "DELETE FROM claims_feedrow WHERE feed_id = %s AND key_hash = ANY(%s::bigint[]) RETURNING key_hash, digest"
 _SEEN = "UPDATE claims_feedrow SET last_seen = %s WHERE feed_id = %s AND key_hash = ANY(%s::bigint[])"
 
 
@@ -73,10 +73,12 @@ def rows_between(feed: Feed, low: int, high: int) -> dict[int, tuple]:
     return {row[0]: row for row in fetch(_ROWS, [feed.id, low, high])}
 
 
-def remember(feed: Feed, rows: list[NewRow], *, known: list[int]) -> None:
-    """`known` are the key hashes that may be there already."""
-    if known:
-        fetch(_REPLACE, [feed.id, known])
+def remember(feed: Feed, rows: list[NewRow], *, known: list[int], in_part: set[int]) -> None:
+    """`known` are the key hashes that may be there already. Of those `in_part`, only the changed cells were read."""
+    replaced = fetch(_REPLACE, [feed.id, known]) if known else []
+    # Another write dropped these digests after they were compared, so the unread cells may have something to say.
+    if dropped := in_part.intersection(key_hash for key_hash, digest in replaced if digest is None):
+        rows = [(row[0], row[1], None, row[3], row[4]) if row[0] in dropped else row for row in rows]
     if rows:
         copy_rows("claims_feedrow", _COLUMNS, [(feed.id, *row) for row in rows])
 

@@ -10,6 +10,7 @@ from claims.public_ids import stored_id
 from claims.reading import read_subject
 from claims.retraction import retract_claim
 from gate.errors import Refused
+from imports.engine.batch import Batch
 from imports.engine.undoing import undo_import
 from imports.models import Import, OwnerAlias
 from tests.facts import ACME, assert_beliefs_are_fresh, decide, history_size, say, values
@@ -215,3 +216,61 @@ def test_full_exports_in_any_order_read_back_as_they_were(load, exports, random)
         for month, rows in enumerate(exports, 1):
             read = ["".join(values(key, predicate, f"2025-0{month}-15")) for predicate in ("plan", "seats")]
             assert tuple(read) == rows.get(key[8], ("", ""))
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        {"observed_at": "2025-02-02"},
+        {"observed_at": "2025-01-15", "valid_from": "2025-02-15"},
+        {"observed_at": "2025-01-15", "valid_to": "2025-02-15", "value": "Pro"},
+    ],
+    ids=["after the export was taken", "scheduled", "expiring"],
+)
+def test_an_unchanged_row_is_news_after_its_source_said_otherwise(load, said):
+    load(HEADER, "acme,Pro,5", on="2025-01-01")
+    say(ACME, "plan", **{"value": "Team"} | said)
+    for on in ("2025-02-01", "2025-03-01"):
+        load(HEADER, "acme,Pro,5", on=on)
+    assert values(ACME, "plan") == ["Pro"]
+
+
+def test_a_row_that_is_still_missing_ends_what_was_said_after_the_last_export_was_taken(load):
+    say("account:new", "plan", "Pro", observed_at="2025-02-02")
+    load(HEADER, "acme,Pro,5", on="2025-02-01")
+    assert values("account:new", "plan") == ["Pro"]
+    load(HEADER, "acme,Pro,5", on="2025-03-01")
+    assert values("account:new", "plan") == []
+
+
+def test_a_claim_that_arrives_while_a_batch_is_compared_is_not_missed(load, monkeypatch):
+    def after_another_write(batch, run=Batch.run):
+        say(ACME, "plan", "Team", observed_at="2025-02-02")
+        return run(batch)
+
+    load(HEADER, "acme,Pro,5", on="2025-01-01")
+    with monkeypatch.context() as patch:
+        patch.setattr(Batch, "run", after_another_write)
+        load(HEADER, "acme,Pro,6", on="2025-02-01")
+    load(HEADER, "acme,Pro,6", on="2025-03-01")
+    assert values(ACME, "plan") == ["Pro"]
+
+
+def test_the_next_sync_brings_back_what_went_with_another_files_undoing(load):
+    load("subject,predicate,value", "account:acme,plan,Pro", mapping=None, on="2025-01-01")
+    load(HEADER, "acme,Pro,5", on="2025-02-01")
+    undo_import(Import.objects.earliest("id"), by=None)
+    load(HEADER, "acme,Pro,5", on="2025-03-01")
+    assert values(ACME, "plan") == ["Pro"]
+
+
+def test_decisions_on_other_sources_accounts_do_not_hold_an_export(load):
+    load(HEADER, "acme,Pro,5", on="2025-01-01")
+    for n in range(10):
+        decide("correct", f"account:other{n}", "plan", "Pro", valid_from="2025-01-01")
+    assert not load(HEADER, "acme,Pro,5", on="2025-02-01").held
+
+
+def test_a_row_from_the_future_is_listed_once_under_its_time(load):
+    report = load(f"{HEADER},Seen", "acme,Pro,5,2999-01-01", mapping='observed_at = "Seen"\n' + ACCOUNTS)
+    assert [(it.row, it.column) for it in report.problems] == [(2, "Seen")]
