@@ -41,6 +41,9 @@ AUDITORS_MAY_POST = {
     "access:revoke_token",
     "access:tokens",
     "erasure:find",
+    "knowledge:ask",  # these three change only their own conversations
+    "knowledge:delete_conversation",
+    "knowledge:subject_ask",
 }
 SOURCE_TOKENS_MAY_REACH = {"/api/v1/claims", "/api/v1/imports", "/api/v1/imports/987654321"}
 
