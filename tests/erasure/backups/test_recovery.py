@@ -163,6 +163,8 @@ def test_an_ordinary_role_can_restore_on_a_server_of_its_own(past, tmp_path):
         office.environment["PATH"] = f"{program('psql').parent}:{office.environment['PATH']}"
         past.office.sql("CREATE ROLE owner LOGIN")
         past.office.sql("CREATE DATABASE theirs OWNER owner")
+        with past.office.connect(dbname="theirs") as superuser:
+            superuser.execute("CREATE EXTENSION vector")
         assert "still to finish" not in office.run("restore", past.backup).stdout
         office.run("backup", tmp_path / "second.zip")
         assert "ledger: 0." in office.run("restore", tmp_path / "second.zip").stdout
