@@ -3,12 +3,10 @@
 from datetime import datetime
 from typing import IO
 
-from django.utils import timezone
-
 from access.models import User
-from gate.errors import Forbidden, NotFound, Refused
+from gate.errors import Conflict, Forbidden, NotFound, Refused
 from gate.screen import current_screen
-from imports.dating import time_in_name
+from imports.dating import database_now, export_time
 from imports.headers import position_of
 from imports.mapping import Mapping
 from imports.models import Import
@@ -17,6 +15,8 @@ from imports.reading import bound
 from imports.saved import mapping_for
 from imports.tables import Table, open_table
 from imports.uploads import check_size, copied, discard, file_name, store
+
+MOST_WAITING = 50
 
 
 def post_file(
@@ -35,7 +35,10 @@ def post_file(
         raise Refused("Name the source that the file comes from.")
     if only_source and not _same(source, only_source):
         raise Forbidden("This token can only write the claims of its source.")
-    observed_at = observed_at or time_in_name(name) or timezone.now()
+    waiting = Import.objects.filter(source__name__iexact=" ".join(source.split()), state=Import.State.QUEUED)
+    if waiting.count() >= MOST_WAITING:
+        raise Conflict(f"{MOST_WAITING} files of this source are waiting. See whether one needs a decision.")
+    observed_at = observed_at or export_time(name, database_now())
     name = file_name(current_screen(), name)
     with copied(content) as path:
         mapping = mapping_for(path, source=source, name=name)

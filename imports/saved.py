@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from access.audit import audit
 from access.models import User
@@ -35,17 +36,25 @@ def mapping_for(path: Path, *, source: str, toml: Path | None = None, name: str 
 
 
 def saved_mapping(path: Path, *, source: str, name: str | None = None) -> Mapping | None:
+    saved = likeliest(path, SavedMapping.objects.filter(source__name__iexact=" ".join(source.split())), name=name)
+    return read_mapping(saved.toml) if saved else None
+
+
+def likeliest(
+    path: Path, among: QuerySet[SavedMapping], *, name: str | None, least: float = _ALIKE
+) -> SavedMapping | None:
     """The one made for the most similar header. It may name a column that has vanished, which then stops the import.
 
     Having the mapping's columns is not enough: a table of contacts has an Id and a Name, as one of accounts does.
     """
-    candidates = list(SavedMapping.objects.filter(source__name__iexact=" ".join(source.split())))
-    if not candidates:
+    if not among:
         return None
-    table = open_table(path, name, {header for saved in candidates for header in saved.header})
-    alike = [(saved, read_mapping(saved.toml)) for saved in candidates if _likeness(saved, table) >= _ALIKE]
-    alike.sort(key=lambda pair: (_likeness(pair[0], table), not missing_columns(pair[1], table), pair[0].pk))
-    return alike[-1][1] if alike else None
+    table = open_table(path, name, {header for saved in among for header in saved.header})
+
+    def rank(saved: SavedMapping) -> tuple[float, bool, int]:
+        return _likeness(saved, table), not missing_columns(read_mapping(saved.toml), table), saved.pk
+
+    return max((saved for saved in among if _likeness(saved, table) >= least), key=rank, default=None)
 
 
 def save_mapping(path: Path, *, mapping: Mapping, source: str, by: User | None) -> None:

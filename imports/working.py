@@ -13,7 +13,7 @@ from gate.screen import current_screen
 from imports.engine.running import run_import
 from imports.engine.undoing import undo_import
 from imports.models import Import, Sync
-from imports.queue import tell_keepers
+from imports.queue import tell_keepers, wake
 from imports.syncs.taking import take_files
 from imports.uploads import admitted, discard, stored_path
 
@@ -43,12 +43,15 @@ def due_syncs() -> QuerySet[Sync]:
 
 def advance(*, source_id: int) -> None:
     """Safe to call at any time. It returns at once if another worker is at it; a killed worker's lock goes with it."""
-    # While the gate is down there is nothing to do. The sweep brings us back.
-    with held(Lock.IMPORT_QUEUE, source_id, wait=False) as is_ours, suppress(Unavailable):
-        if is_ours:
+    with suppress(Unavailable):  # while the gate is down there is nothing to do, and the sweep brings us back
+        with held(Lock.IMPORT_QUEUE, source_id, wait=False) as is_ours:
+            if not is_ours:
+                return
             _drain(source_id)
             for sync in due_syncs().filter(source=source_id).select_related("source").order_by("id"):
                 _follow(sync)
+        if runnable().filter(source=source_id).exists():  # its own call came while we held the lock
+            wake(source_id)
 
 
 @pinned_installation()

@@ -14,7 +14,7 @@ from access.installation import installation
 from gate.errors import Refused, Unavailable
 from gate.keys import keyed_hash
 from gate.screen import admit_write, current_screen
-from imports.dating import time_in_name
+from imports.dating import database_now, export_time
 from imports.models import Import, Sync, TakenFile
 from imports.queue import queue_import, tell_keepers
 from imports.saved import mapping_for
@@ -29,11 +29,15 @@ _AFTER_AN_ERROR = timedelta(minutes=15)
 def take_files(sync: Sync) -> Iterator[Import]:
     """Yields each file's import as it is queued. The sync stays due until all its files have been asked for."""
     due_at, error = next_check(sync.schedule, timezone.now()), ""
+    this = Sync.objects.filter(id=sync.id)
+    this.update(checked_at=timezone.now(), error="")
     try:
         place = place_of(sync)
         taken = set(TakenFile.objects.filter(source=sync.source).values_list("version", flat=True))
         new = [file for file in matching_files(place, sync.pattern) if _version(file) not in taken]
-        for file in sorted(new, key=lambda file: (_taken_at(file), file.modified_at, file.name)):
+        for file in sorted(
+            new, key=lambda file: (export_time(file.name, file.modified_at), file.modified_at, file.name)
+        ):
             if not file.is_settled:
                 raise Changed
             yield _take(sync, place, file)
@@ -45,7 +49,7 @@ def take_files(sync: Sync) -> Iterator[Import]:
         due_at, error = min(due_at, timezone.now() + _AFTER_AN_ERROR), str(refusal)
         if error != sync.error:
             tell_keepers("A sync cannot read its files.", reverse("imports:source", args=[sync.source_id]))
-    Sync.objects.filter(id=sync.id).update(due_at=due_at, checked_at=timezone.now(), error=error)
+    this.update(due_at=due_at, error=error)
 
 
 def next_check(schedule: str, after: datetime) -> datetime:
@@ -118,7 +122,7 @@ def _refuse(sync: Sync, file: Offered, refusal: Refused) -> Import:
 
 
 def _taken_at(file: Offered) -> datetime:
-    return time_in_name(file.name) or min(file.modified_at, timezone.now())
+    return min(export_time(file.name, file.modified_at), database_now())
 
 
 def _version(file: Offered) -> str:

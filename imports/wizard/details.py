@@ -9,11 +9,13 @@ from django.http import QueryDict
 from django.utils import timezone
 
 from access.models import User
+from gate.screen import current_screen
 from imports.dating import time_in_name
 from imports.mapping import Mapping, Question
 from imports.models import Draft
 from imports.reading import bound
 from imports.tables import Table
+from imports.wizard.forms import source_field
 from imports.wizard.unknown_owners import unknown_owners
 from ui.forms import DayField
 
@@ -38,6 +40,11 @@ def questions_about(table: Table, mapping: Mapping) -> list[Question]:
 
 
 class DetailsForm(forms.Form):
+    source = source_field(
+        required=True,
+        help_text="The system that it comes from. A source's newer values replace its older ones. "
+        "Where two sources disagree, you see a contest.",
+    )
     taken = forms.ChoiceField(
         label="When was this export taken?",
         choices=[("now", "Just now"), ("earlier", "Earlier")],
@@ -45,11 +52,16 @@ class DetailsForm(forms.Form):
         help_text="An older export adds to the history, and does not replace what is newer.",
     )
     day = DayField(label="Day", required=False)
-    clock = forms.TimeField(label="Time", required=False, widget=forms.TimeInput({"type": "time"}, "%H:%M"))
+    clock = forms.TimeField(
+        label="Time, if you know it", required=False, widget=forms.TimeInput({"type": "time"}, "%H:%M")
+    )
     whole = forms.ChoiceField(label="What does the file hold?", choices=_WHOLE, widget=forms.RadioSelect)
 
     def __init__(self, data: QueryDict | None, *, draft: Draft, table: Table, mapping: Mapping) -> None:
-        super().__init__(data, initial={"whole": "all" if mapping.snapshot else "some"})
+        super().__init__(
+            data,
+            initial={"source": current_screen().redact(draft.source), "whole": "all" if mapping.snapshot else "some"},
+        )
         self.draft, self.mapping = draft, mapping
         self._suggest_time()
         if mapping.shape == "history":
@@ -76,8 +88,6 @@ class DetailsForm(forms.Form):
                 self.add_error("day", "Give the day on which the export was taken.")
             elif self.observed_at() > timezone.now():
                 self.add_error("day", "That is in the future.")
-        elif given.get("taken") == "now" and given.get("day") not in (None, self.initial.get("day")):
-            self.add_error("taken", "You gave a day, but chose “Just now”. Choose “Earlier”, or clear the day.")
         return given
 
     def observed_at(self) -> datetime:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from pathlib import Path
 from typing import IO
 
 from django.db import transaction
@@ -14,12 +15,12 @@ from access.models import User
 from access.notices import notify
 from access.roles import Role
 from claims.sources import source_named
-from gate.errors import Conflict, Forbidden, NotFound, Refused
+from gate.errors import Conflict, Forbidden, NotFound
 from gate.screen import admit_write, current_screen
 from imports.mapping import Mapping, propose_mapping, read_mapping, write_mapping
-from imports.models import Draft, Import
+from imports.models import Draft, Import, SavedMapping
 from imports.queue import queue_import
-from imports.saved import field_types, save_mapping, saved_mapping
+from imports.saved import field_types, likeliest, save_mapping, saved_mapping
 from imports.tables import Table, open_table
 from imports.uploads import admitted, check_size, copied, discard, file_name, store, stored_path
 
@@ -29,14 +30,14 @@ _GONE = "This upload is gone. It has been imported or cancelled, is over a day o
 
 
 def start_draft(content: IO[bytes], *, name: str, size: int, source: str, by: User) -> Draft:
-    """Without a source's name, that of the system which the file looks like is used."""
+    """Without a source's name, one is suggested where the file shows it."""
     check_size(size)
     if Draft.objects.filter(by=by).count() >= MOST_DRAFTS:
         raise Conflict(f"You have {MOST_DRAFTS} unfinished uploads. Finish or cancel one first.")
     name = file_name(current_screen(), name)
     with copied(content) as path:
         table = open_table(path, name)
-        source = _source_name(source or _system_of(table))
+        source = source_name(source) if source else _likely_source(path, table)
         if mapping := saved_mapping(path, source=source, name=name):
             notes = ["This is the mapping that was saved for this source."]
         else:
@@ -135,15 +136,24 @@ def discard_draft(draft: Draft) -> None:
         discard(draft.file.name)
 
 
+def source_name(name: str) -> str:
+    """Checked, and spelled as an existing source is, without creating one."""
+    with transaction.atomic():
+        name = admitted(current_screen(), source_named(name).name)
+        transaction.set_rollback(True)
+    return name
+
+
 def _proposed(table: Table) -> tuple[Mapping, list[str]]:
     proposal = propose_mapping(table, field_types())
     return proposal.mapping, [f"This looks like a table of {_in_a_sentence(proposal.preset)}.", *proposal.notes]
 
 
-def _system_of(table: Table) -> str:
-    if system := _system_in(propose_mapping(table, field_types()).preset):
-        return system
-    raise Refused("Claimbook cannot tell which system this file is from. Name its source, and choose it again.")
+def _likely_source(path: Path, table: Table) -> str:
+    """The source that has sent these very columns before, else the system whose export they look like."""
+    if saved := likeliest(path, SavedMapping.objects.all(), name=table.name, least=1):
+        return source_name(saved.source.name)
+    return _system_in(propose_mapping(table, field_types()).preset)
 
 
 def _system_in(preset: str) -> str:
@@ -152,11 +162,3 @@ def _system_in(preset: str) -> str:
 
 def _in_a_sentence(preset: str) -> str:
     return preset if _system_in(preset) else preset.lower()
-
-
-def _source_name(name: str) -> str:
-    """Checked, and spelled as an existing source is, without creating one."""
-    with transaction.atomic():
-        name = admitted(current_screen(), source_named(name).name)
-        transaction.set_rollback(True)
-    return name

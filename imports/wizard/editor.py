@@ -35,6 +35,7 @@ class Line(NamedTuple):
 
     name: str
     label: str
+    use: str
     samples: list[str]
     guess: Guess | None  # for a new field; None where the column is empty
     target: forms.BoundField
@@ -67,7 +68,7 @@ class Editor(forms.Form):
         super().__init__(data)
         self.mapping, self.layout = mapping, (layout := Layout(table, mapping))
         self.is_history, self.is_wide = mapping.shape == "history", mapping.shape == "wide"
-        self.missing = [layout.shown(header) for header in missing_columns(mapping, table)]
+        self.missing = layout.shown(missing_columns(mapping, table))
         self.sides = {"own": _Side(mapping, layout), "account": _Side(mapping.account, layout)}
         if self.is_history:
             self.sides["own"].columns = dict(mapping.fields)
@@ -81,12 +82,12 @@ class Editor(forms.Form):
         return all([super().is_valid(), *(form.is_valid() for form in [*self.filters, *self.rollups])])
 
     def edited(self, *, with_all_columns: bool = False) -> Mapping:
-        """`with_all_columns` makes a new field of each column that is left out and has values."""
+        """`with_all_columns` makes a new field of each column that is unused and has values."""
         given, old = self.cleaned_data, self.mapping
         new, monthly = dict(old.predicates), list(old.monthly)
         for line in self.lines:
             target = given[line.target.name]
-            if with_all_columns and not target and line.guess and line.name != given["key"]:
+            if with_all_columns and not target and line.guess and not line.use:
                 target = f"new:{line.guess.type}"
             if target != line.target.initial:
                 monthly = [header for header in monthly if header != line.name]
@@ -137,18 +138,27 @@ class Editor(forms.Form):
 
     def _lines(self) -> list[Line]:
         layout, samples = self.layout, samples_of(self.layout.table, self.mapping)
-        lines = []
-        for number, (name, header, values) in enumerate(self._offered()[:MOST_LINES]):
-            label = layout.shown(header) or f"Column {number + 1}"
+        offered, lines = self._offered()[:MOST_LINES], []
+        labels = layout.shown(header for _, header, _ in offered)
+        for number, (name, header, values) in enumerate(offered):
+            label, use = labels[number] or f"Column {number + 1}", layout.use_of(name) if self.is_wide else ""
             guess = layout.survey.guess(header, values) if values else None
             groups = target_groups(self.mapping, layout.predicates.values(), guess.type if guess else ValueType.TEXT)
-            target = self._menu(f"target{number}", f"Import {label} as", "Leave out", groups, self._target_of(name))
+            target = self._menu(
+                f"target{number}",
+                f"Import {label} as",
+                "No field" if use else "Leave out",
+                groups,
+                self._target_of(name),
+            )
             match = None
             if self.is_wide:
                 ways = [f"{side}:{it.match[name]}" for side, it in self.sides.items() if name in it.match]
                 groups = [("Same record as one with this", match_options(self.mapping))]
-                match = self._menu(f"match{number}", f"Match by {label}", "No", groups, ways[0] if ways else "")
-            lines.append(Line(name, label, samples.get(header, []), guess, target, match))
+                match = self._menu(
+                    f"match{number}", f"Match by {label}", "No matching", groups, ways[0] if ways else ""
+                )
+            lines.append(Line(name, label, use, samples.get(header, []), guess, target, match))
         return lines
 
     def _offered(self) -> list[tuple[str, str, list[str]]]:

@@ -5,14 +5,15 @@ from claims.sources import MAX_SOURCE_NAME
 from imports.mapping.toml_file import MAX_MAPPING_LENGTH
 
 
+def source_field(*, required: bool, help_text: str) -> forms.CharField:
+    widget = forms.TextInput({"list": "sources", "autocomplete": "off"})
+    return forms.CharField(required=required, max_length=MAX_SOURCE_NAME, widget=widget, help_text=help_text)
+
+
 class UploadForm(forms.Form):
     file = forms.FileField(label="Drop an export here, or choose one", allow_empty_file=True)
-    source = forms.CharField(
-        label="Source",
-        required=False,
-        max_length=MAX_SOURCE_NAME,
-        widget=forms.TextInput({"list": "sources", "autocomplete": "off"}),
-        help_text="The system that it comes from. Leave it empty for Salesforce, HubSpot, Stripe, Intercom or Zendesk.",
+    source = source_field(
+        required=False, help_text="The system that it comes from, if you have imported from it before."
     )
 
 

@@ -15,16 +15,16 @@ from imports.wizard.targets import field_options
 _BLANK = "(blank)"
 _TAKES = [
     ("count", "The number of rows"),
-    ("sum", "The sum of a column"),
-    ("arr", "The sum of a column, for a year"),
-    ("latest", "The latest value of a column"),
+    ("sum", "The sum"),
+    ("arr", "The sum for a year"),
+    ("latest", "The latest value"),
 ]
 
 
 class FilterForm(forms.Form):
     def __init__(self, data: QueryDict | None, layout: Layout, test: Filter | None, prefix: str) -> None:
         super().__init__(data, prefix=prefix, use_required_attribute=False)
-        values = [layout.shown(value) or _BLANK for value in (test.only or test.without if test else ())]
+        values = [value or _BLANK for value in layout.shown(test.only or test.without)] if test else []
         self.fields["column"] = layout.column_field("Keep rows where", test.column if test else "", empty="No filter")
         self.fields["way"] = forms.ChoiceField(
             label="Test",
@@ -60,7 +60,7 @@ class RollupForm(forms.Form):
                 label="Field", choices=[("", "No total"), *fields.items()], required=False, initial=it.predicate
             ),
             take=forms.ChoiceField(label="Is", choices=_TAKES, initial=it.take),
-            column=layout.column_field("Column", it.column, empty="None"),
+            column=layout.column_field("Of the column", it.column, empty="None"),
             by=layout.column_field("Latest by the date in", it.by, empty="None"),
             quantity=layout.column_field("Times the quantity in", it.quantity, empty="None"),
             interval=layout.column_field("Billing period in", it.interval, empty="No column"),

@@ -1,14 +1,14 @@
 """Sample values from an upload. A row that bears on someone blocked or erased gives none."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 
-from claims.models import PERSON, Feed
+from claims.models import ACCOUNT, PERSON, Feed
 from gate.errors import Refused
 from gate.screen import current_screen
-from gate.tombstones import Kind, buried, redact_buried
+from gate.spelling import fold_text
+from gate.tombstones import Kind, buried, fact_text, redact_buried
 from imports.headers import position_of
 from imports.mapping import Mapping
 from imports.mapping.cells import key_reader
@@ -21,7 +21,7 @@ _LONGEST_ID = 255
 
 def samples_of(table: Table, mapping: Mapping) -> dict[str, list[str]]:
     """A few different values of each column or, in a history, of each field."""
-    rows = shown_rows(islice(table.sample, _SAMPLED_CELLS // len(table.header)), mapping)
+    rows = shown_rows(table.sample[: _SAMPLED_CELLS // len(table.header)], table, mapping)
     found: dict[str, dict[str, None]] = defaultdict(dict)
     for name, cell in _named_cells(table, mapping, rows):
         if (text := cell.strip()) and len(found[name]) < _SAMPLES:
@@ -29,9 +29,9 @@ def samples_of(table: Table, mapping: Mapping) -> dict[str, list[str]]:
     return {name: list(values) for name, values in found.items()}
 
 
-def shown_rows(rows: Iterable[list[str]], mapping: Mapping) -> list[list[str]]:
+def shown_rows(rows: list[list[str]], table: Table, mapping: Mapping) -> list[list[str]]:
     """The mapping may still be wrong, so any cell is taken for a possible id, under any prefix in use."""
-    rows, screen = list(rows), current_screen()
+    screen = current_screen()
     if screen.is_clear and not screen.buried_kinds:
         return rows
     in_use = Feed.objects.filter(prefix__startswith=f"{PERSON}:").values_list("prefix", flat=True)
@@ -40,12 +40,30 @@ def shown_rows(rows: Iterable[list[str]], mapping: Mapping) -> list[list[str]]:
     keys = {cell: list(_possible_keys(cell.strip(), prefixes)) for cell in cells}
     erased = buried(Kind.KEY, {key for some in keys.values() for key in some})
     named = {cell for cell, some in keys.items() if erased.intersection(some) or screen.mentions(" ".join(some))}
+    facts = _possible_facts(rows, table, mapping)
+    removed = buried(Kind.FACT, {fact for said in facts for fact in said})
     texts = [" \n ".join(row) for row in rows]
     return [
         row
-        for row, text, redacted in zip(rows, texts, redact_buried(texts), strict=True)
-        if text == redacted and named.isdisjoint(row) and not screen.mentions(text)
+        for row, text, redacted, said in zip(rows, texts, redact_buried(texts), facts, strict=True)
+        if text == redacted and named.isdisjoint(row) and removed.isdisjoint(said) and not screen.mentions(text)
     ]
+
+
+def _possible_facts(rows: list[list[str]], table: Table, mapping: Mapping) -> list[list[str]]:
+    """A name is not tombstoned, but a fact that was removed from another record for holding it is."""
+    facts: list[list[str]] = [[] for _ in rows]
+    for subject, kind in ((mapping, mapping.kind), (mapping.account, ACCOUNT)):
+        if not subject or (key_at := position_of(subject.key, mapping, table)) is None:
+            continue
+        read_key = key_reader(kind, subject.prefix)
+        columns = [*subject.columns.items(), *((mapping.value, field) for field in mapping.fields.values())]
+        places = [(at, field) for header, field in columns if (at := position_of(header, mapping, table)) is not None]
+        for row, said in zip(rows, facts, strict=True):
+            with suppress(Refused):
+                key = read_key(row[key_at].strip())
+                said += [fact_text(key, field, fold_text(row[at])) for at, field in places]
+    return facts
 
 
 def _possible_keys(cell: str, prefixes: set[str]) -> Iterator[str]:

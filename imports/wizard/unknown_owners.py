@@ -33,7 +33,7 @@ def unknown_owners(table: Table, mapping: Mapping) -> list[str]:
             is_owner = field_at is None or header_key(cells[field_at]) in fields
             if is_owner and len(rows) < MOST_OWNERS and len(name) <= _LONGEST_NAME and fold_text(name) not in settled:
                 rows.setdefault(fold_text(name), (name, cells))
-    shown = shown_rows([cells for _, cells in rows.values()], mapping)
+    shown = shown_rows([cells for _, cells in rows.values()], table, mapping)
     return sorted(name for name, cells in rows.values() if cells in shown and name.isprintable())
 
 

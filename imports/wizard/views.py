@@ -40,7 +40,7 @@ def new(request: UserRequest) -> HttpResponse:
     context = {
         "form": form,
         "limit": settings.IMPORT_LIMIT_MB,
-        "sources": Source.objects.values_list("name", flat=True)[:_SOURCES_SUGGESTED],
+        "sources": _source_names(),
         "drafts": Draft.objects.filter(by=request.user).defer("mapping", "preview").order_by("-id"),
         "recent": Import.objects.select_related("source", "by").defer("mapping").order_by("-id")[:5],
     }
@@ -61,7 +61,7 @@ def columns(request: UserRequest, pk: int) -> HttpResponse:
                 edited = form.edited(with_all_columns=action == "all")
                 questions_about(table, edited)
                 drafts.change_draft(draft, mapping=edited)
-                return redirect(f"imports:{action if action in ('details', 'toml') else 'columns'}", pk)
+                return redirect("imports:details" if action == "details" else "imports:columns", pk)
     context = {"form": form, "kind_form": KindForm(initial={"kind": mapping.kind}), "most_lines": MOST_LINES}
     return _page(request, "columns", draft, context | {"mapping": mapping})
 
@@ -108,11 +108,12 @@ def details(request: UserRequest, pk: int) -> HttpResponse:
             return redirect("imports:columns", pk)
     if form.is_valid():
         with refusals_on(form):
-            drafts.change_draft(draft, mapping=form.answered(), observed_at=form.observed_at())
+            source = drafts.source_name(form.cleaned_data["source"])
+            drafts.change_draft(draft, mapping=form.answered(), observed_at=form.observed_at(), source=source)
             learn_owners(aliases=form.aliases(), by=request.user)
             ask_for_preview(draft)
             return redirect("imports:preview", pk)
-    return _page(request, "details", draft, {"form": form})
+    return _page(request, "details", draft, {"form": form, "sources": _source_names()})
 
 
 @importers
@@ -153,6 +154,10 @@ def cancel(request: UserRequest, pk: int) -> HttpResponse:
     drafts.discard_draft(drafts.find_draft(pk, by=request.user))
     messages.success(request, "The upload is deleted. Nothing was imported.")
     return redirect("imports:new")
+
+
+def _source_names() -> list[str]:
+    return list(Source.objects.values_list("name", flat=True)[:_SOURCES_SUGGESTED])
 
 
 def _page(request: UserRequest, step: str, draft: Draft | None, context: dict[str, object]) -> HttpResponse:

@@ -100,3 +100,10 @@ def worked(run):
 
 def stored_files():
     return default_storage.listdir("imports")[1] if default_storage.exists("imports") else []
+
+
+def upload_in_browser(page, file, source="CRM"):
+    page.get_by_label("Drop an export here").set_input_files(file)
+    page.get_by_label("Source").fill(source)
+    page.get_by_role("button", name="Continue").click()
+    page.wait_for_url("**/columns/")

@@ -95,6 +95,13 @@ def test_a_later_upload_neither_shows_nor_stores_her(wizard, first, officer, row
     assert tables_holding(*HERS) == set() and stored_files() == []
 
 
+def test_a_note_that_was_removed_for_naming_her_is_no_sample(wizard, first, officer):
+    accounts = "Id,Notes\nacme,Ask Ana Quevedo\nzenith,Quiet\n"
+    wizard.upload(accounts).imported()
+    erase(ANA, officer)
+    assert "Quiet" in wizard.upload(accounts).text and "Quevedo" not in wizard.text
+
+
 def test_removing_an_import_takes_its_rejected_rows(wizard, first, officer):
     request = file_removal(kind="import", thing_id=first.id, by=officer)
     approve(request_id=request.id, by=officer, identity_check="")

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from access.installation import change_installation
 from claims.models import Source
-from imports.dating import time_in_name
+from imports.dating import export_time, time_in_name
 from imports.models import Import, Sync
 from imports.sweep import delete_abandoned
 from imports.syncs import places
@@ -197,6 +197,11 @@ def test_a_posted_file_that_cannot_be_read_is_refused_at_once(source, api, agent
     assert stored_files() == []
 
 
+def test_only_so_many_posted_files_may_wait(source, api, agent, monkeypatch):
+    monkeypatch.setattr("imports.posting.MOST_WAITING", 2)
+    assert [post(api(agent, "crm"), export(plan)).status_code for plan in "ABC"] == [202, 202, 409]
+
+
 def test_posted_files_wait_behind_a_held_one_and_a_repeat_is_one_import(source, api, agent, wizard):
     def posted(content, day):
         return worked(Import.objects.get(id=post(api(agent, "crm"), content, observed_at=day).json()["id"]))
@@ -225,6 +230,11 @@ def test_posted_files_wait_behind_a_held_one_and_a_repeat_is_one_import(source, 
 )
 def test_dates_in_names(db, name, time):
     assert time_in_name(name) == when(time)
+
+
+def test_two_exports_of_one_day_keep_their_order(db):
+    assert export_time("2025-03-01.csv", when("2025-03-01T09:00Z")) == when("2025-03-01T09:00Z")
+    assert export_time("2025-03-01.csv", when("2025-03-02T09:00Z")) == when("2025-03-01")
 
 
 def test_a_daily_sync_keeps_its_local_hour_when_the_clocks_change(db):

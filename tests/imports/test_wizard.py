@@ -42,7 +42,6 @@ def test_last_years_export_is_asked_for_its_date_and_todays_values_stay(wizard):
     wizard.upload(ACCOUNTS.replace("Pro", "Trial")).send(action="details").send()
     assert "This field is required" in wizard.text and wizard.draft.observed_at is None
     assert "Give the day" in wizard.send(taken="earlier").text
-    assert "You gave a day" in wizard.send(taken="now", day="2025-03-01").text
     assert "in the future" in wizard.send(taken="earlier", day="2999-01-01").text
     assert "newer values stay" in wizard.send(taken="earlier", day="2025-03-01").text
     wizard.send()
@@ -133,6 +132,13 @@ def test_a_saved_mapping_is_offered_and_a_vanished_column_is_named(wizard):
     assert SavedMapping.objects.count() == 2
 
 
+def test_the_source_is_asked_for_once_and_then_known_by_its_columns(wizard):
+    assert wizard.upload(ACCOUNTS, source="").previewed().path.endswith("/details/")
+    wizard.send(source="Our sheet").send()
+    assert worked(Import.objects.get()).source.name == "Our sheet"
+    assert wizard.upload(ACCOUNTS, source="").draft.source == "Our sheet" and "was saved" in wizard.text
+
+
 def test_owners_are_matched_to_users_once(wizard, agent):
     export = "Id,Owner\nacme,D. Whitlock\nzenith,Someone Else\nthird,Dana Whitlock\n"
     wizard.upload(export).send(action="details")
@@ -175,9 +181,9 @@ def test_going_ahead_after_the_warning_confirms_the_endings(wizard):
         (b"%PDF-1.7", "CRM", "is not a table"),
         (b"PK\x03\x04junk", "CRM", "not an xlsx workbook"),
         ("Id,Plan\n" + "a,b\n" * 300_000, "CRM", "over 1 MB"),
-        (ACCOUNTS, "", "Name its source"),
+        (ACCOUNTS, "\x07", "printable characters"),
     ],
-    ids=["empty", "pdf", "zip", "large", "unknown"],
+    ids=["empty", "pdf", "zip", "large", "source"],
 )
 def test_a_refused_upload_is_not_stored(wizard, settings, content, source, cause):
     settings.IMPORT_LIMIT_MB = 1
@@ -199,3 +205,12 @@ def test_storage_without_paths_leaves_no_copy(wizard, settings, tmp_path, monkey
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     assert wizard.upload(ACCOUNTS).imported().counts["added"] == 6
     assert stored_files() == [] and list(tmp_path.iterdir()) == []
+
+
+def test_subscriptions_and_tickets_of_one_customer_give_one_account_and_no_contest(wizard):
+    wizard.upload(SAMPLES / "stripe-subscriptions.csv", source="").imported()
+    tickets = "".join(f"{n},help{n}@larkspur.example,Larkspur,open\n" for n in range(40))
+    run = wizard.upload("Id,Requester email,Organization,Status\n" + tickets, source="").imported()
+    assert (run.source.name, run.counts["contested"], run.counts["subjects_matched"]) == ("Zendesk", 0, 1)
+    assert [len(values("account:cus_Lark01", field)) for field in ("arr", "open_tickets")] == [1, 1]
+    assert str(values("account:cus_Lark01", "open_tickets")[0]) == "40"

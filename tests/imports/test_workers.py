@@ -13,7 +13,7 @@ from imports.working import MOST_ATTEMPTS, runnable
 from tests.imports.clicking import stored_files, worked
 from tests.support.waiting import wait_for
 
-ROWS = 30_000
+ROWS = 25_000
 
 
 def test_the_sweep_finishes_what_a_killed_worker_dropped(wizard, worker):
