@@ -1,5 +1,6 @@
-from gate.personal_data import Custom, Impersonal, Personal
+from gate.personal_data import Custom, Impersonal, Personal, Unresolved
 from handoff.actions.models import ActionMark
+from handoff.exported import exports_naming
 from handoff.handoffs.models import CarriedContest, ChecklistItem, HandedAccount, Handoff
 from handoff.portfolio.models import SearchEntry, SearchProgress, SearchWord
 from handoff.portfolio.search_index import entries_in_reach, index_again
@@ -13,4 +14,5 @@ DECLARED = [
     Personal(HandedAccount, label="Accounts in handoffs", subject="subject_id"),
     Personal(CarriedContest, label="Accounts in handoffs", subject="subject_id"),
     Personal(ActionMark, label="Marks on next actions", subject="subject_id"),
+    Unresolved(exports_naming),
 ]

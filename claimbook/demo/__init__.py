@@ -8,6 +8,7 @@ from access.installation import change_installation, pinned_installation
 from access.models import User
 from access.users import add_user
 from claimbook.demo.cast import STAFF
+from claimbook.demo.documents import add_documents
 from claimbook.demo.history import write_history
 from claimbook.demo.privacy import file_requests
 from claimbook.demo.script import Script
@@ -42,3 +43,4 @@ def _load_customers() -> None:
         tell_stories(script)
         leave_work_open(script)
         script.play()
+        add_documents(script)

@@ -1,11 +1,14 @@
 """When a source last repeated itself. An import stores no repeat: its deliveries and their rows tell instead."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from claims.evidence.entries import Entry
 from claims.feeds import hash_seed, key_hash
+from claims.reading import Fact
 from claims.resolution.types import FOREVER
 from gate.database import fetch
 from gate.screen import current_screen
@@ -22,7 +25,27 @@ _REASSERTIONS = """
     FROM claims_reassertion WHERE subject_id = ANY(%s::bigint[]) AND last_at <= %s::timestamptz
     ORDER BY times DESC, last_at DESC LIMIT %s::int
 """
+_MEMBERS = """
+    SELECT coalesce(merged_into_id, id), id, key FROM claims_subject
+    WHERE id = ANY(%(heads)s::bigint[]) OR merged_into_id = ANY(%(heads)s::bigint[])
+"""
+_LAST_SEEN = """
+    SELECT place, max(greatest(said.observed_at, (SELECT observed_at FROM claims_sighting WHERE claim_id = wanted.id), (
+        SELECT max(coalesce(row.last_seen, feed.deliveries[cardinality(feed.deliveries)]))
+        FROM claims_feed feed JOIN claims_feedrow row ON (row.feed_id, row.key_hash) = (feed.id, wanted.key_hash)
+        WHERE feed.source_id = said.source_id AND predicate = ANY(feed.predicates)
+          AND predicate <> ALL(coalesce(row.blank, '{}')))))
+    FROM unnest(%s::int[], %s::bigint[], %s::bigint[], %s::smallint[], %s::bigint[])
+        wanted (place, subject, key_hash, predicate, id), LATERAL (
+        SELECT observed_at, source_id FROM claims_claim
+        WHERE subject_id = subject AND predicate_id = predicate AND id = wanted.id
+        UNION ALL
+        SELECT recorded_at, NULL FROM claims_decision
+        WHERE subject_id = subject AND predicate_id = predicate AND id = wanted.id OFFSET 0) said
+    GROUP BY place
+"""
 _MOST_REASSERTIONS = 1000
+_NEWEST_CLAIMS = 4
 
 
 class Reasserted(NamedTuple):
@@ -51,6 +74,26 @@ class Deliveries:
             stop = min(bisect_left(carried, until), bisect_right(carried, min(latest, self.known_at)))
             times.update(carried[bisect_right(carried, claim.observed_at) : stop])
         return sorted(times)
+
+
+def last_sightings(facts: Sequence[Fact]) -> list[datetime]:
+    """When each of these facts, which hold now, was last stated. For hundreds of records, where `Evidence` is slow."""
+    seed, members = hash_seed(), defaultdict(list)
+    for head, member, key in fetch(_MEMBERS, {"heads": list({fact.subject_id for fact in facts})}):
+        members[head].append((member, key_hash(key, seed)))
+    wanted = [
+        (place, *member, fact.predicate_id, claim)
+        for place, fact in enumerate(facts)
+        for member in members[fact.subject_id]
+        for claim in first_and_newest(fact.claims)
+    ]
+    seen = dict(fetch(_LAST_SEEN, list(map(list, zip(*wanted, strict=True))))) if wanted else {}
+    return [seen.get(place, fact.known_from) for place, fact in enumerate(facts)]
+
+
+def first_and_newest(claims: Sequence[int]) -> list[int]:
+    """A long run may have been renewed thousands of times."""
+    return [*claims[:1], *claims[1:][-_NEWEST_CLAIMS:]]
 
 
 def reassertions(group: list[int], known_at: datetime | None) -> dict[int, list[Reasserted]]:

@@ -1,16 +1,14 @@
 """Who stands behind a value, and when they last said it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
 from claims.evidence.entries import Entry, entries_by_id
-from claims.evidence.sightings import Deliveries
+from claims.evidence.sightings import Deliveries, first_and_newest
 from claims.evidence.stories import stands_at
 from claims.reading import Fact
 from claims.resolution import RunView
-
-_NEWEST_CLAIMS = 4
 
 
 class Voice(NamedTuple):
@@ -34,7 +32,7 @@ class Evidence:
         also: Iterable[int] = (),
     ) -> None:
         self.runs = runs
-        ids = {*also, *(claim for fact in facts for claim in _ends(fact.claims))}
+        ids = {*also, *(claim for fact in facts for claim in first_and_newest(fact.claims))}
         ids.update(entry for of_field in runs.values() for run in of_field for entry in _named_by(run))
         self.entries = entries_by_id(group, known_at, ids)
         self._deliveries = Deliveries(group, known_at)
@@ -44,7 +42,7 @@ class Evidence:
         runs = [run for run in self.runs.get(fact.predicate_id, ()) if run.fact == fact.fact and stands_at(run, at)]
         voices = self.voices(runs) or [
             self._voice([self.entries[claim]], None, fact.valid_to)
-            for claim in _ends(fact.claims)
+            for claim in first_and_newest(fact.claims)
             if claim in self.entries
         ]
         by_speaker: dict[str, Voice] = {}
@@ -56,7 +54,11 @@ class Evidence:
     def voices(self, runs: Iterable[RunView]) -> list[Voice]:
         """Those of the runs that the gate shows."""
         return [
-            self._voice([self.entries[claim] for claim in _ends(run.claims) if claim in self.entries], run, run.own_end)
+            self._voice(
+                [self.entries[claim] for claim in first_and_newest(run.claims) if claim in self.entries],
+                run,
+                run.own_end,
+            )
             for run in runs
             if run.claims[0] in self.entries
         ]
@@ -67,12 +69,7 @@ class Evidence:
         return Voice(entries[0], run, max(filter(None, seen)), deliveries)
 
 
-def _ends(claims: Sequence[int]) -> list[int]:
-    """The first and the newest: a long run may have been renewed thousands of times."""
-    return [*claims[:1], *claims[1:][-_NEWEST_CLAIMS:]]
-
-
 def _named_by(run: RunView) -> Iterator[int]:
-    yield from _ends(run.claims)
+    yield from first_and_newest(run.claims)
     yield from (hidden.decision for hidden in run.hidden)
     yield from filter(None, (run.closure and run.closure.by, run.suppressed_by))

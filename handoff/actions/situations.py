@@ -7,13 +7,13 @@ from datetime import date, datetime, timedelta
 from django.utils import timezone
 
 from claims.built_in import BuiltIn
+from claims.evidence.sightings import last_sightings
 from claims.keys import reference_to, referenced_id
 from claims.models import Predicate
 from claims.reading import FACT_COLUMNS, NOW, Fact, facts_at, through_gate
 from claims.resolution import FOREVER, Standing
 from gate.database import fetch
 from gate.screen import current_screen
-from handoff.evidence import evidence_across
 from handoff.portfolio.rows import tone_of
 from handoff.record.labels import Labels
 
@@ -79,9 +79,7 @@ def _find_stale(accounts: list[Situation], predicates: dict[int, Predicate]) -> 
         for field_id, limit in limits.items()
         if not predicates[field_id].many and (fact := account.sure(BuiltIn(field_id))) and fact.valid_from < limit
     ]
-    evidence = evidence_across([fact for _, fact in aging])
-    for account, fact in aging:
-        seen = max((voice.last_seen for voice in evidence.behind(fact, now)), default=now)
+    for (account, fact), seen in zip(aging, last_sightings([fact for _, fact in aging]), strict=True):
         if seen < limits[fact.predicate_id]:
             account.stale.append((fact, seen))
 

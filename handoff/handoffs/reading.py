@@ -7,6 +7,7 @@ from django.db.models import Count, F, Min, Q
 from django.db.models.functions import Coalesce
 
 from claims.reading import NOW
+from gate.database import fetch
 from gate.errors import NotFound
 from gate.screen import current_screen
 from handoff.handoffs.models import ChecklistItem, HandedAccount, Handoff
@@ -14,6 +15,11 @@ from handoff.portfolio.rows import labels_for
 from ui.paging import Page, Window
 
 HEAD = Coalesce("subject__merged_into_id", "subject_id")
+_WAITING = """
+    SELECT coalesce(merged_into_id, subject.id), handoff_id
+    FROM claims_subject subject JOIN handoff_handedaccount handed ON handed.subject_id = subject.id AND is_waiting
+    WHERE subject.id = ANY(%(heads)s::bigint[]) OR merged_into_id = ANY(%(heads)s::bigint[])
+"""
 
 
 class Notes(NamedTuple):
@@ -51,8 +57,7 @@ def accounts_of(handoff: Handoff) -> dict[int, int]:
 
 def waiting_handoffs(account_ids: Collection[int]) -> dict[int, int]:
     """For those of the accounts that are in one, the id of the handoff that waits."""
-    waiting = HandedAccount.objects.filter(is_waiting=True).annotate(head=HEAD)
-    return dict(waiting.filter(head__in=account_ids).values_list("head", "handoff_id"))
+    return dict(fetch(_WAITING, {"heads": list(account_ids)}))
 
 
 def list_handoffs(which: Q, window: Window) -> Page[Listed]:

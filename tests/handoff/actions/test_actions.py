@@ -9,6 +9,7 @@ from handoff.actions.listing import actions_for
 from handoff.actions.models import ActionMark
 from tests.erasing import approved
 from tests.facts import ACME, decide, describe, say, values
+from tests.imports.importing import load  # noqa: F401
 from tests.pages import read, statements, words
 
 
@@ -100,6 +101,19 @@ def test_a_stale_fact_matters_before_a_renewal_until_a_source_repeats_it(acme):
     assert "Health was last seen 4 months ago" in advice(acme)["Check what may be out of date"]
     say(ACME, "health", "Green")
     assert advice(acme) == {}
+
+
+@pytest.mark.parametrize(
+    ("snapshot", "last_row", "stale"),
+    [(True, "acme,Green", False), (False, "acme,Green", False), (False, "acme,", True), (False, "other,Red", True)],
+)
+def test_an_import_that_repeats_a_fact_keeps_it_fresh(acme, load, snapshot, last_row, stale):  # noqa: F811
+    mapping = f'snapshot = {str(snapshot).lower()}\nkind = "account"\nkey = "Id"\n[columns]\nHealth = "health"\n'
+    say(ACME, "renewal_date", in_days(80))
+    load("Id,Health", "acme,Green", mapping=mapping, on=in_days(-120))
+    assert list(advice(acme)) == ["Check what may be out of date"]
+    load("Id,Health", last_row, mapping=mapping, on=in_days(-1))
+    assert bool(advice(acme)) == stale
 
 
 def test_doing_an_overdue_promise_keeps_it(acme, agent, signed_in):

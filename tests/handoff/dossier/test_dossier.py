@@ -5,7 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from access.models import AuditEntry
-from tests.erasing import approved
+from tests.erasing import approved, erase
 from tests.facts import ACME, describe, say
 from tests.pages import link, read, statements, words
 
@@ -84,6 +84,16 @@ def test_a_blocked_person_is_in_neither_and_a_person_has_none(acme, agent, offic
     assert client.get(f"/records/{describe('person:ben').id}/dossier/").status_code == 404
     approved("person:ben", officer)
     assert "Okoro" not in markdown(client, acme) + read(client, acme, "dossier/")
+
+
+def test_a_receipt_owns_up_to_the_dossiers_of_their_employer(acme, agent, officer, signed_in):
+    describe("person:ana", name="Ana Silva", works_at=ACME)
+    describe("person:far", name="Farah Eze", works_at="account:other")
+    markdown(signed_in(agent), acme)
+    owned_up = [
+        [line for line in erase(key, officer).unresolved if "dossier" in line] for key in ("person:ana", "person:far")
+    ]
+    assert list(map(len, owned_up)) == [1, 0]
 
 
 def test_a_full_account_is_cut_short_in_as_many_queries(acme, agent, signed_in):
