@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from claims.built_in import BuiltIn
@@ -54,7 +55,8 @@ def actions_for(account_ids: Collection[int]) -> list[Action]:
         for name, rule in RULES.items()
         for advice in rule(account, labels)
     ]
-    marked = ActionMark.objects.filter(subject_id__in={action.account_id for action in actions}).select_related("user")
+    ids = RawSQL("SELECT unnest(%s::bigint[])", [list({action.account_id for action in actions})])  # one parameter
+    marked = ActionMark.objects.filter(subject_id__in=ids).select_related("user")
     marks = {(mark.subject_id, mark.basis): mark for mark in marked.exclude(until__lte=timezone.localdate())}
     for action in actions:
         action.mark = marks.get((action.account_id, action.basis))

@@ -95,11 +95,11 @@ def _champion(account: Situation, labels: Labels) -> Iterator[Advice]:
 
 def _health(account: Situation, labels: Labels) -> Iterator[Advice]:
     """A fall matters before a renewal; a fall to the worst always does, for a month."""
-    if not (health := account.sure(BuiltIn.HEALTH)) or not (rank := _rank(health)):
+    health, before = account.sure(BuiltIn.HEALTH), account.before.get(BuiltIn.HEALTH, [])
+    if not health or not (before or account.renews) or (rank := _rank(health)) in (0, _HEALTH_RANKS["ok"]):
         return
     since, is_worst = local_date(health.valid_from), rank == _HEALTH_RANKS["failed"]
-    better = [fact for fact in account.before.get(BuiltIn.HEALTH, []) if fact.valid_to == health.valid_from]
-    better = [fact for fact in better if _rank(fact) > rank and since >= account.today - NEAR]
+    better = [fact for fact in before if fact.valid_to == health.valid_from and _rank(fact) > rank]
     if better and (account.renews or (is_worst and since >= account.today - _IMMINENT)):
         title = "Find out why health fell"
         reason = f"Health fell from {labels.answer(better)} to {labels.text(health)} on {day(since)}"

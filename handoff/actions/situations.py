@@ -14,7 +14,6 @@ from claims.reading import FACT_COLUMNS, NOW, Fact, facts_at, through_gate
 from claims.resolution import FOREVER, Standing
 from gate.database import fetch
 from gate.screen import current_screen
-from handoff.portfolio.rows import tone_of
 from handoff.record.labels import Labels
 
 NEAR = timedelta(days=90)
@@ -46,7 +45,8 @@ class Situation:
 
     def sure(self, predicate: BuiltIn) -> Fact | None:
         """The value of a single-valued field, unless it is contested."""
-        return next((fact for fact in self.facts(predicate) if fact.standing == Standing.ASSERTED), None)
+        facts = self.holding.get(predicate)
+        return facts[0] if facts and facts[0].standing == Standing.ASSERTED else None
 
 
 def read_situations(account_ids: Collection[int]) -> tuple[list[Situation], Labels]:
@@ -85,7 +85,7 @@ def _find_stale(accounts: list[Situation], predicates: dict[int, Predicate]) -> 
 
 
 def _look_back(accounts: dict[int, Situation]) -> None:
-    """At what came before poor health, before no champion, and before a champion's work elsewhere."""
+    """At what came before a new health, before no champion, and before a champion's work elsewhere."""
     champions = {
         account.id: person
         for account in accounts.values()
@@ -94,8 +94,9 @@ def _look_back(accounts: dict[int, Situation]) -> None:
     jobs = {(job.subject_id, job.fact) for job in facts_at(set(champions.values()), predicates=[BuiltIn.WORKS_AT])}
     away = {id: person for id, person in champions.items() if (person, reference_to(id)) not in jobs}
     slots = {(person, BuiltIn.WORKS_AT) for person in away.values()}
+    lately = timezone.now() - NEAR
     for account in accounts.values():
-        if (health := account.sure(BuiltIn.HEALTH)) and tone_of(health.fact) in ("warning", "failed"):
+        if (health := account.sure(BuiltIn.HEALTH)) and health.valid_from >= lately:
             slots.add((account.id, BuiltIn.HEALTH))
         if not account.facts(BuiltIn.CHAMPION):
             slots.add((account.id, BuiltIn.CHAMPION))
