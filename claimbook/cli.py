@@ -21,6 +21,7 @@ from django.core.management import BaseCommand, CommandError, get_commands, load
 from django.db import OperationalError, connections
 
 from claimbook import schema
+from claimbook.drill import command as drill
 from claimbook.home import Home
 from claimbook.stack import locks, up
 from claimbook.stack.embedded import EmbeddedServers
@@ -64,6 +65,8 @@ def _dispatch(words: list[str]) -> None:
     match words:
         case ["up", *arguments]:  # it chooses the home, so it must run before the settings are read
             up.up_command(arguments)
+        case ["drill", *arguments]:  # likewise
+            drill.drill_command(arguments)
         case ["--version"]:
             print(version("claimbook"))
         case [] | ["help" | "--help" | "-h"]:
@@ -85,7 +88,7 @@ def _load_apps() -> None:
 
 
 def _overview() -> str:
-    summaries = {"up": up.SUMMARY}
+    summaries = {"up": up.SUMMARY, "drill": drill.SUMMARY}
     for name, app in sorted(get_commands().items()):
         if not app.startswith(("django", "allauth")):
             summaries[name.replace("_", "-")] = load_command_class(app, name).help.partition("\n")[0]

@@ -69,13 +69,13 @@ def embed_waiting(*, at_most: int | None = None) -> int:
             after = rows[-1][0]
             rows = [row for row in rows if not any(map(screen.mentions, row[1:]))]
             vectors = embed([f"{context}\n{without_headings(text)}" for _, context, text in rows], download=True)
-            _store([row[0] for row in rows], vectors)
+            store_vectors([row[0] for row in rows], vectors)
             done += len(rows)
     return done
 
 
 @transaction.atomic
-def _store(wording_ids: list[int], vectors: list[list[float]]) -> None:
+def store_vectors(wording_ids: list[int], vectors: list[list[float]]) -> None:
     """A wording that was purged meanwhile gets none."""
     admit_write()
     keep_wordings()

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.knowledge.stand_in import language_model
+from claimbook.drill.stand_in import language_model
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 import pytest
 
+from claimbook.drill.stand_in import echo
 from erasure.approval import approve, lift_restriction, restrict
 from erasure.reach import Choices, preview_reach
 from erasure.requests import file_erasure, file_value_removal
@@ -31,7 +32,7 @@ def shown(talk):
 
 
 def test_a_person_goes_from_everything_and_the_rest_stays_useful(ana, officer, agent, model):
-    model.reply = lambda chat: chat[-1]["content"]
+    model.reply = echo
     text = f"# Outages\n\nEscalate outages to Ana **Jennings** ({ADDRESS}).\n\n# Invoices\n\nInvoices go out monthly."
     runbook = add("runbook", text, reason="From ana jennings")
     add(ADDRESS, "Quarterly targets.", title="Goals by Ana Jennings")
