@@ -77,7 +77,7 @@ def read_brief(*, subject: Subject, moment: Moment, room: Room) -> Brief:
     moving = [
         *map(_commitments, read_commitments(subject=subject, moment=moment, most=room.items)),
         section(f"Changed in {period}", [_change(change, "ended") for change in panel.recent], "Nothing."),
-        section("Scheduled", [_change(change, "ends") for change in panel.scheduled]),
+        section("Later changes" if moment.at else "Scheduled", [_change(change, "ends") for change in panel.scheduled]),
         section("Set aside, but still being sent", sent),
     ]
     contests = Section("Contested", [_contest(rivals) for rivals in panel.contests])

@@ -1,6 +1,7 @@
 """Accepting, declining and withdrawing a handoff."""
 
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -9,9 +10,10 @@ from access.audit import audit
 from access.models import User
 from access.notices import notify
 from claims.built_in import BuiltIn
+from claims.decisions import settle_contest
 from claims.models import Predicate, Subject
 from claims.predicates import value_reader
-from claims.reading import facts_at, names_of
+from claims.reading import HOLDING, facts_at, names_of
 from claims.recording import record_claims
 from claims.resolution import Standing
 from claims.sources import TEAM_SOURCE, source_named
@@ -62,15 +64,18 @@ def _make_owner(handoff: Handoff, account_ids: set[int], since: datetime) -> Non
     statements = [Statement(account.key, predicate, owner, team, valid_from=since) for account in accounts.values()]
     record_claims(statements, by=by, reason=reason)
 
-    owners = facts_at(accounts, predicates=[predicate.id], standings=[Standing.ASSERTED])
-    # Where a source is trusted more than the team, it has to be overruled, one account at a time.
-    for account_id in sorted(account_ids - {fact.subject_id for fact in owners if fact.fact == owner.fact}):
+    found = facts_at(accounts, predicates=[predicate.id], standings=[*HOLDING, Standing.OUTRANKED])
+    standings = {fact.subject_id: fact.standing for fact in found if fact.fact == owner.fact}
+    for account in accounts.values():
+        about: dict[str, Any] = {"subject": account.key, "predicate": predicate, "value": owner, "by": by}
         try:
-            state_fact(
-                subject=accounts[account_id].key, predicate=predicate, value=owner, since=since, by=by, reason=reason
-            )
+            if account.id not in standings:
+                state_fact(**about, since=since, reason=reason)
+            elif standings[account.id] != Standing.ASSERTED:  # a source is trusted more than the team
+                settle_contest(**about, reason=reason)
         except Conflict as conflict:
-            raise Refused(f"You cannot be the owner of {names_of([account_id])[account_id]}. {conflict}") from None
+            # Not a conflict, whose message would be stored in the session with the account's name.
+            raise Refused(f"You cannot be the owner of {names_of([account.id])[account.id]}. {conflict}") from None
 
 
 def _close(handoff: Handoff, state: Handoff.State, note: str, *, by: User) -> None:

@@ -12,6 +12,8 @@ from claims.reading import NOW, Moment
 from handoff.commitments.reading import read_commitments
 from tests.erasing import approved, finished, tables_holding
 from tests.facts import ACME, describe, say, values
+from tests.imports.importing import load  # noqa: F401
+from tests.pages import read
 
 REPORT = "Send the report (owner: Dana Whitlock, due 12 Mar 2040)"
 
@@ -91,6 +93,17 @@ def test_promises_come_by_due_date_and_plain_text_last(acme):
     describe(ACME, promise=["Call back", REPORT, f"Refund (due {yesterday})"])
     listed = [(item.promise.what, item.is_overdue) for item in promises(acme)]
     assert listed == [("Refund", True), ("Send the report", False), ("Call back", False)]
+
+
+def test_an_imported_promise_is_like_any_other(acme, load, agent, signed_in):  # noqa: F811
+    mapping = 'snapshot = true\nkind = "account"\nkey = "Id"\n[columns]\nNext = "promise"\n'
+    load("Id,Next", "acme,Call back (due 2025-02-01)", mapping=mapping, on="2025-01-01")
+    client = signed_in(agent)
+    assert "Call back Overdue due 1 Feb 2025" in read(client, acme)
+    assert "Call back" in read(client, acme, "timeline/")
+    client.post(address(client, acme, "close"))
+    load("Id,Next", "acme,Call back (due 2025-02-01)", mapping=mapping)
+    assert values(ACME, "promise") == []
 
 
 def test_bad_input_is_refused_and_kept_on_the_form(acme, agent, signed_in):

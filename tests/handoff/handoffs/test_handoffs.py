@@ -8,7 +8,7 @@ from handoff.handoffs.models import Handoff
 from tests.cast import make_user
 from tests.erasing import approved, erase, finished, tables_holding
 from tests.facts import ACME, assert_beliefs_are_fresh, decide, describe, say, values
-from tests.pages import statements, words
+from tests.pages import read, statements, words
 
 DANA, MAREK = "Dana Whitlock", "Marek Lindqvist"
 
@@ -79,6 +79,7 @@ def test_the_new_owner_holds_against_nightly_repeats_however_trusted(db, send, d
     for _ in range(2):
         say(ACME, "owner", MAREK, confidence=confidence)
         assert values(ACME, "owner") == [DANA]
+    assert f"crm still sends “{MAREK}” for Owner" in read(dana, describe(ACME))
     assert MAREK in values(ACME, "owner", at=before)
     assert_beliefs_are_fresh()
 

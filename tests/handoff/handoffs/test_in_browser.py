@@ -78,6 +78,20 @@ def test_pages_are_accessible_and_fit(acme, browse, agent, second_agent, scheme,
         assert page.evaluate("document.documentElement.scrollWidth") <= width, path
 
 
+def test_empty_pages_say_what_to_do(browse, agent):
+    bare = describe(ACME, name="Acme Corp")
+    for path, heading in {
+        "/handoffs/": "No handoffs yet",
+        "/handoffs/new/": "Nothing to hand off",
+        "/actions/": "You own no accounts",
+        f"/records/{bare.id}/hand-off/": "There is nobody to hand to",
+        f"/records/{bare.id}/dossier/": "Open promises",
+    }.items():
+        page = browse(agent, path)
+        expect(page.get_by_role("heading", name=heading)).to_be_visible()
+        assert_accessible(page)
+
+
 def test_a_full_dossier_prints_on_one_page(acme, browse, auditor):
     wordy = [f"{number} {'A sentence of ordinary length, as people write them. ' * 3}" for number in range(9)]
     describe(ACME, promise=wordy, goal=wordy, risk=wordy, note=wordy, plan="Pro", health="Red", industry="Retail")
