@@ -72,6 +72,8 @@ def _timed(
 
 
 def _cases() -> Iterator[Case]:
+    from access.models import User
+    from benchmarks.handoffs import handoff_paths
     from claims.built_in import BuiltIn
     from claims.models import Source, Subject
     from claims.reading import names_of
@@ -80,6 +82,9 @@ def _cases() -> Iterator[Case]:
     def sample(kind: str) -> list[Subject]:
         ids = list(Subject.objects.filter(kind=kind).exclude(key=LARGE_ACCOUNT).values_list("id", flat=True))
         return list(Subject.objects.filter(id__in=random.Random(1).sample(ids, min(len(ids), _SAMPLE))))
+
+    for name, addresses in handoff_paths(User.objects.get(username="benchmark")).items():
+        yield Case(name, [(address, None) for address in addresses])
 
     records = {"account": sample("account"), "person": sample("person")}
     records["large account"] = [Subject.objects.get(key=LARGE_ACCOUNT)]
