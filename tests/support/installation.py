@@ -25,6 +25,20 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def browser_session():
+    session = requests.Session()
+    session.trust_env = False
+    return session
+
+
+def sign_in(session, url, username, password):
+    form = session.get(f"{url}/sign-in/", timeout=60)
+    if not form.ok:
+        return form
+    fields = {"login": username, "password": password, "csrfmiddlewaretoken": session.cookies["csrftoken"]}
+    return session.post(f"{url}/sign-in/", fields, allow_redirects=False, timeout=60)
+
+
 class Installation:
     def __init__(self, path, **environment):
         self.home = Home.open(path)
@@ -93,12 +107,12 @@ class Installation:
         self.run("adduser", username, *(f"--role={role}" for role in roles))
         return self.run("token", username).stdout.strip()
 
-    def api(self, token, path, body=None):
-        """POST the body to an API path such as "/claims", or GET it without one."""
-        with requests.Session() as session:
-            session.trust_env = False
+    def api(self, token, path, body=None, **form):
+        """POST the body, or `files` and `data`, to an API path such as "/claims". Without any, GET it."""
+        with browser_session() as session:
             session.headers["Authorization"] = f"Bearer {token}"
-            return session.request("GET" if body is None else "POST", f"{self.url}/api/v1{path}", json=body, timeout=60)
+            method = "GET" if body is None and not form else "POST"
+            return session.request(method, f"{self.url}/api/v1{path}", json=body, timeout=60, **form)
 
     def close(self):
         if self.process and self.process.poll() is None:
