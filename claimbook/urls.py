@@ -1,6 +1,9 @@
 from django.urls import include, path
 
 from claimbook.api import api
+from claimbook.operations.outages import answer_failure
+
+handler500 = answer_failure
 
 urlpatterns = [
     path("api/v1/", api.urls),
