@@ -25,4 +25,11 @@ def keep_django_logging(**_: object) -> None:
 def say_alive(**_: object) -> None:
     from claimbook.operations.workers import start_heartbeat
 
-    start_heartbeat()
+    start_heartbeat("worker")
+
+
+@signals.beat_init.connect
+def say_beat_alive(**_: object) -> None:
+    from claimbook.operations.workers import start_heartbeat
+
+    start_heartbeat("beat")

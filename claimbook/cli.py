@@ -130,4 +130,4 @@ def prepare(command: BaseCommand, *, name: str, held: ExitStack) -> None:
     held.enter_context(EmbeddedServers(home))
     held.callback(connections.close_all)
     if getattr(command, "needs_tables", name not in SCHEMA_COMMANDS):
-        schema.migrate()
+        schema.join_database()

@@ -50,7 +50,14 @@ class Home:
         return self.path / "run" / f"{name}.pid"
 
     def secret_key(self) -> str:
-        file = self.path / "secret-key"
+        return self._generated("secret-key")
+
+    def id(self) -> str:
+        """Tells this home from one at the same path on another machine."""
+        return self._generated("id")
+
+    def _generated(self, name: str) -> str:
+        file = self.path / name
         if not file.exists():
             # Linking a finished file means that racing processes all read one whole key.
             with tempfile.NamedTemporaryFile("w", dir=self.path) as draft:

@@ -25,6 +25,14 @@ def is_migrated() -> bool:
         return False
 
 
+def join_database() -> None:
+    """What `up` and commands do first: migrate, and refuse a host whose settings are not the other hosts'."""
+    from claimbook.operations.hosts import require_shared_settings  # needs Django's apps
+
+    migrate()
+    require_shared_settings()
+
+
 def migrate() -> None:
     """Apply what is missing. Processes and hosts that start together take turns."""
     if is_migrated():

@@ -16,7 +16,7 @@ from redis import RedisError
 
 from access.policy import ApiRequest, bearer
 from access.roles import Role
-from claimbook.operations.workers import is_worker_alive
+from claimbook.operations.workers import is_alive
 from erasure.models import OPEN, PERSON, Request, State
 from imports.models import Import
 
@@ -25,7 +25,8 @@ router = Router(tags=["Operations"])
 
 class Metrics(Collector):
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        yield GaugeMetricFamily("claimbook_worker_alive", "Whether any worker is running.", is_worker_alive())
+        yield GaugeMetricFamily("claimbook_worker_alive", "Whether any worker is running.", is_alive("worker"))
+        yield GaugeMetricFamily("claimbook_beat_alive", "Whether any host runs beat.", is_alive("beat"))
         with suppress(OperationalError, RedisError):  # absent while the broker is away
             yield GaugeMetricFamily("claimbook_queue_depth", "Tasks that wait for a worker.", _queue_depth())
         overdue = Request.objects.filter(kind=PERSON, state__in=OPEN, due_on__lt=timezone.localdate()).count()

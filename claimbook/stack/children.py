@@ -14,8 +14,9 @@ IMPORT_ROOT = Path(__file__).parents[2]
 GRACE_SECONDS = 8
 RESTART_PAUSE_SECONDS = 2
 
+PROCESSES = ("web", "worker", "beat")
 CELERY = ["celery", "--quiet", "--app=claimbook.celery"]
-WORKER = [*CELERY, "worker", "--concurrency=2", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+WORKER = [*CELERY, "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"]
 BEAT = [*CELERY, "beat", "--scheduler=celery.beat:Scheduler"]  # this scheduler keeps no file
 
 
