@@ -2,8 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 PORT ?= 8000
+SEED ?= 1
+SECONDS ?= 120
 
-.PHONY: demo test check bench browser pins wheel
+.PHONY: demo test soak check bench browser pins wheel
 
 demo: $(VENV)/installed
 	@$(BIN)/python manage.py up --demo --port $(PORT)
@@ -18,6 +20,9 @@ check: $(VENV)/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+soak: $(VENV)/installed
+	$(BIN)/python -m tests.soak --seed $(SEED) --seconds $(SECONDS)
 
 # The peers need Debian's mariadb-server, libmariadb-dev and pkg-config.
 bench: $(VENV)/installed
