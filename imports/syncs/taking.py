@@ -17,6 +17,7 @@ from gate.screen import admit_write, current_screen
 from imports.dating import database_now, export_time
 from imports.models import Import, Sync, TakenFile
 from imports.queue import queue_import, tell_keepers
+from imports.reading import bound
 from imports.saved import mapping_for
 from imports.syncs import places
 from imports.syncs.places import Bucket, Changed, Folder, Offered, matching_files, place_of
@@ -86,7 +87,7 @@ def _queue(sync: Sync, file: Offered, path: Path) -> Import:
         taken.save()
         return taken.run
     mapping = mapping_for(path, source=source, name=name)
-    open_table(path, name, mapping.headers())  # what is no table is never stored
+    bound(mapping, open_table(path, name, mapping.headers()))  # what cannot be read is never stored
     stored = store(path)
     with transaction.atomic():
         taken.run = queue_import(

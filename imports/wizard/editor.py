@@ -119,7 +119,7 @@ class Editor(forms.Form):
     def _add_settings(self) -> None:
         mapping, layout = self.mapping, self.layout
         self.fields["key"] = layout.column_field(
-            "Its id is in", mapping.key, help_text="Choose one that never changes. It ties this file to the next."
+            "Its id is in", mapping.key, help_text="Choose one that never changes."
         )
         if self.is_wide and mapping.kind == PERSON and not mapping.rollups:
             self.fields["account_key"] = layout.column_field(

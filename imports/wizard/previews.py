@@ -3,6 +3,7 @@
 `Draft.preview` is {"refusal": why}, or has "counts", "problems", "message" and "held".
 """
 
+from datetime import timedelta
 from typing import Any
 
 from django.core.cache import cache
@@ -24,6 +25,7 @@ from imports.uploads import admitted, stored_path
 
 PROBLEMS_SHOWN = 100
 SMALL_FILE_BYTES = 200_000
+_PATIENCE = timedelta(hours=1)  # so that a file which kills its worker is not tried for ever
 
 
 def ask_for_preview(draft: Draft) -> None:
@@ -60,6 +62,8 @@ def _preview(draft: Draft) -> None:
         cache.set(_progress_key(draft), share, timeout=3600)
 
     try:
+        if draft.preview_asked_at and draft.preview_asked_at < timezone.now() - _PATIENCE:
+            raise Refused("The preview did not finish within an hour. Try again, or split the file.")
         with stored_path(draft.file.name) as path:
             outcome: Report | Refused = preview_import(
                 path=path,

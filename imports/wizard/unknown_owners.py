@@ -8,7 +8,7 @@ from access.audit import audit
 from access.models import User
 from gate.screen import admit_write
 from gate.spelling import fold_text
-from imports.headers import position_of
+from imports.headers import position_of, row_test
 from imports.mapping import Mapping
 from imports.models import OwnerAlias
 from imports.owners import owner_names
@@ -28,7 +28,7 @@ def unknown_owners(table: Table, mapping: Mapping) -> list[str]:
     fields = {header_key(name) for name, to in mapping.fields.items() if to == "owner"}
     field_at = position_of(mapping.predicate, mapping, table) if fields else None
     for at in _owner_columns(table, mapping, in_history=bool(fields)):
-        for cells in islice(table.good_cells(), _ROWS_SEARCHED):
+        for cells in filter(row_test(mapping, table), islice(table.good_cells(), _ROWS_SEARCHED)):
             name = cells[at].strip()
             is_owner = field_at is None or header_key(cells[field_at]) in fields
             if is_owner and len(rows) < MOST_OWNERS and len(name) <= _LONGEST_NAME and fold_text(name) not in settled:

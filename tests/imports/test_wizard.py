@@ -149,6 +149,11 @@ def test_owners_are_matched_to_users_once(wizard, agent):
     assert "D. Whitlock" not in wizard.upload(export).send(action="details").text
 
 
+def test_owners_on_filtered_rows_are_not_asked_about(wizard):
+    wizard.upload(SAMPLES / "salesforce-history.csv").send(action="details")
+    assert "Mia Novak" in wizard.text and "005x" not in wizard.text
+
+
 def test_an_agent_prepares_new_fields_and_an_admin_starts_the_import(wizard, signed_in, agent, second_agent, admin):
     theirs = Wizard(signed_in(agent)).upload("Id,Plan,Region\nacme,Pro,North\n").send(action="all").previewed()
     path = theirs.path
@@ -189,6 +194,10 @@ def test_a_refused_upload_is_not_stored(wizard, settings, content, source, cause
     settings.IMPORT_LIMIT_MB = 1
     assert cause in wizard.upload(content, source=source).text
     assert stored_files() == [] and not Draft.objects.exists()
+
+
+def test_a_nul_in_a_columns_name_is_refused_by_its_cause(wizard):
+    assert "NUL character" in wizard.upload('[{"id": "a", "se\\u0000ats": "q"}]').send(action="details").text
 
 
 def test_cancelled_and_abandoned_uploads_are_deleted(wizard):

@@ -1,13 +1,15 @@
 """Imports under a real worker, which is killed."""
 
 import os
+from datetime import timedelta
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.utils import timezone
 
 from claims.models import Claim
 from imports import tasks
-from imports.models import Import, ImportBatch
+from imports.models import Draft, Import, ImportBatch
 from imports.sweep import delete_abandoned
 from imports.working import MOST_ATTEMPTS, runnable
 from tests.imports.clicking import stored_files, worked
@@ -45,6 +47,13 @@ def test_an_import_that_keeps_killing_its_worker_is_given_up(wizard):
     wizard.upload("Id,Plan\nacme,Pro\n").previewed().send()
     Import.objects.update(state="running", attempts=MOST_ATTEMPTS)
     assert worked(Import.objects.get()).state == "failed" and stored_files() == []
+
+
+def test_a_preview_that_never_finishes_is_given_up(wizard):
+    draft = wizard.upload("Id,Plan\nacme,Pro\n").previewed().draft
+    Draft.objects.update(preview=None, preview_asked_at=timezone.now() - timedelta(hours=2))
+    tasks.preview_draft(draft.id)
+    assert "did not finish" in wizard.step("preview").text
 
 
 def test_a_file_that_nothing_points_to_is_deleted_after_a_while(db):
