@@ -215,6 +215,10 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static", NINJA_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = CLAIMBOOK_HOME / "files"
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "claimbook.uploads.NamelessUploadHandler",
+]
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 STORAGES = {
