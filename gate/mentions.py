@@ -8,9 +8,10 @@ from django.db.models.expressions import RawSQL
 
 from gate.terms import Search
 
-# The ASCII that is left of a text once it is folded. Sharp s is the one letter that folds to ASCII undecomposed.
-ASCII_OF = """lower(
-    regexp_replace(replace(replace(normalize({}, NFKD), 'ß', 'ss'), 'ẞ', 'ss'), '[^ -~]+', '', 'g') COLLATE "C")"""
+# The ASCII that is left of a text once it is folded, with the letters that fold to ASCII undecomposed.
+ASCII_OF = """lower(regexp_replace(
+    translate(replace(replace(normalize({}, NFKD), 'ß', 'ss'), 'ẞ', 'ss'), 'ıłŁøØđĐ', 'illoodd'),
+    '[^ -~]+', '', 'g') COLLATE "C")"""
 
 
 def may_name(model: type[Model], fields: Sequence[str], search: Search) -> Q:

@@ -18,6 +18,8 @@ REDACTED = "[removed]"
 # Scripts that are written without spaces have no word boundaries to respect.
 _LETTER = r"[^\W_\u0e00-\u0eff\u1100-\u11ff\u2e80-\u9fff]"
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_STROKED = str.maketrans("ıłøđ", "ilod")  # Unicode does not decompose these, and YILMAZ is Yılmaz in capitals.
+_SAME_SYLLABLE = "[\u11a8-\u11ff\u3099\u309a]"  # A Korean final or a Japanese voicing mark makes it another one.
 _SURNAME_FIRST = re.compile("([^,]+), ([^,]+)")
 _MOST_PASSES = 5
 _BETWEEN_DIGITS = r"[\s()./-]{0,3}"
@@ -55,13 +57,15 @@ class Term:
 
     @property
     def _spellings(self) -> list[str]:
-        """A name is also found the other way round: Ana Jennings and Jennings, Ana."""
-        text = plain(self.text)
-        if self.kind == "name" and (parts := _SURNAME_FIRST.fullmatch(text)):
-            return [text, f"{parts[2]} {parts[1]}"]
-        if self.kind == "name" and len(words := text.split()) == 2 and "," not in text:
-            return [text, f"{words[1]}, {words[0]}"]
-        return [text]
+        """A name is also found the other way round, as Jennings, Ana, and without its apostrophes."""
+        spellings = [text := plain(self.text)]
+        if self.kind != "name":
+            return spellings
+        if parts := _SURNAME_FIRST.fullmatch(text):
+            spellings.append(f"{parts[2]} {parts[1]}")
+        elif len(words := text.split()) == 2 and "," not in text:
+            spellings.append(f"{words[1]}, {words[0]}")
+        return [*spellings, *(spelling.replace("'", "") for spelling in spellings if "'" in spelling)]
 
 
 @dataclass(frozen=True)
@@ -130,7 +134,7 @@ def plain(text: str) -> str:
 def _plain_character(character: str) -> str:
     if character.isspace():
         return " "
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", fold_text(character)))
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", fold_text(character))).translate(_STROKED)
 
 
 def national_number(phone: str) -> tuple[str, str, str]:
@@ -145,12 +149,14 @@ def national_number(phone: str) -> tuple[str, str, str]:
 
 
 def _word_pattern(text: str, kind: str) -> str:
-    body = r"\s*".join(re.escape(word) for word in text.split())
+    # Keys and file names spell a name ana-jennings or Ana_Jennings.
+    words, gap = (re.findall(r"[^\s_-]+", text), r"(?:\s*|[_-])") if kind == "name" else (text.split(), r"\s*")
+    body = gap.join(map(re.escape, words))
     # A longer address or key is someone else's: jo.ana@example.com, person:ana-2.
     before = rf"(?<!{_LETTER}[._+-])" if kind == "email" else ""
     after = rf"(?![._@+-]{_LETTER})" if kind in ("email", "key") else ""
-    before += f"(?<!{_LETTER})" if re.match(_LETTER, text) else ""
-    after += f"(?!{_LETTER})" if re.match(_LETTER, text[-1:]) else ""
+    before += f"(?<!{_LETTER})" if re.match(_LETTER, words[0]) else ""
+    after += f"(?!{_LETTER if re.match(_LETTER, words[-1][-1]) else _SAME_SYLLABLE})"
     return before + body + after
 
 

@@ -26,7 +26,8 @@ _COLUMNS = """
     ORDER BY 1, attnum
 """
 _CONFIGURATIONS = ("'simple'", "'english'", "get_current_ts_config()")
-WITHOUT_MARKS = "lower(regexp_replace(regexp_replace(normalize(whole, NFKD), 'ß|ẞ', 'ss', 'g'), '[^!-~]', '', 'g'))"
+WITHOUT_MARKS = """lower(regexp_replace(
+    regexp_replace(translate(normalize(whole, NFKD), 'ĐđıŁłØø', 'ddilloo'), 'ß|ẞ', 'ss', 'g'), '[^!-~]', '', 'g'))"""
 _SHORTEST_IN_BYTES = 8  # Shorter words turn up by chance in digests.
 
 

@@ -14,7 +14,8 @@ from gate.spelling import fold_text
 from gate.terms import Term, text_id
 
 _UNSPACED_SCRIPTS = (range(0x0E00, 0x0F00), range(0x1100, 0x1200), range(0x2E80, 0xA000))
-_NO_ACCENTS = dict.fromkeys(range(0x300, 0x370))
+_NO_ACCENTS = dict.fromkeys(range(0x300, 0x370)) | str.maketrans({"đ": "d", "ı": "i", "ł": "l", "ø": "o"})
+_SYLLABLE_ENDINGS = frozenset(map(chr, [*range(0x11A8, 0x1200), 0x3099, 0x309A]))
 _NUMBER_PUNCTUATION = frozenset(" ()./-")
 _REFERENCE = re.compile(r"^REF:(\d+)$")
 
@@ -72,12 +73,21 @@ def _needles(term: Term) -> Iterator[Needle]:
         yield Needle(term, list(number.removeprefix("+").removeprefix(country)), country, extension)
         return
     text = _bare(term.text)
-    yield Needle(term, words := text.split())
-    surname, comma, given = text.partition(", ")
-    if term.kind == "name" and comma and surname and text.count(",") == 1:
-        yield Needle(term, [*given.split(), *surname.split()])
-    elif term.kind == "name" and len(words) == 2 and "," not in text:
-        yield Needle(term, [f"{words[1]},", words[0]])
+    if term.kind != "name":
+        yield Needle(term, text.split())
+        return
+    for name in _orders_of(text):
+        for spelling in dict.fromkeys([name, name.replace("'", "")]):
+            yield Needle(term, spelling.replace("-", " ").replace("_", " ").split())
+
+
+def _orders_of(name: str) -> Iterator[str]:
+    yield name
+    surname, comma, given = name.partition(", ")
+    if comma and surname and name.count(",") == 1:
+        yield f"{given} {surname}"
+    elif len(words := name.split()) == 2 and "," not in name:
+        yield f"{words[1]}, {words[0]}"
 
 
 def _bare(text: str) -> str:
@@ -97,6 +107,8 @@ def _occurrences(text: str, needle: Needle) -> Iterator[tuple[int, int]]:
         end = start
         for piece in needle.pieces:
             limit = min(end + 3, len(text))
+            if needle.term.kind == "name" and start < end and text.startswith(("-", "_"), end):
+                end = limit = end + 1
             while start < end < limit and text[end] in fillers:
                 end += 1
             if not text.startswith(piece, end):
@@ -113,7 +125,7 @@ def _is_letter(character: str) -> bool:
 def _is_whole_word(before: str, after: str, needle: Needle) -> bool:
     if _is_letter(needle.pieces[0][0]) and _is_letter(before[-1:]):
         return False
-    if _is_letter(needle.pieces[-1][-1]) and _is_letter(after[:1]):
+    if _is_letter(after[:1]) if _is_letter(needle.pieces[-1][-1]) else after[:1] in _SYLLABLE_ENDINGS:
         return False
     if needle.term.kind == "email" and before.endswith(tuple("._+-")) and _is_letter(before[-2:-1]):
         return False

@@ -23,6 +23,9 @@ OTHERS = (
     Term("name", "安娜"),
     Term("name", "chen, li wei"),
     Term("name", "jürgen strauss"),
+    Term("name", "ipek yılmaz"),
+    Term("name", "søren bak-łuk"),
+    Term("name", "김지수"),
 )
 SEARCH = Search((NAME, EMAIL, PHONE, KEY, EXTENSION, BRITISH, *OTHERS))
 
@@ -56,6 +59,9 @@ def verification_finds(text):
         ("020 7946 0958, +44 (0)20 7946 0958", "[removed], [removed]"),
         ("415-555-0100 ext. 12", "[removed]"),
         ("see person:ana.", "see [removed]."),
+        ("IPEK YILMAZ and Soren Bak Luk", "[removed] and [removed]"),
+        ("nda-ana-jennings, Sean_ONeil_CV.pdf", "nda-[removed], [removed]_CV.pdf"),
+        ("김지수님께", "[removed]님께"),
         ("昨天安娜来了", "昨天[removed]来了"),
     ],
 )
@@ -70,6 +76,8 @@ def test_a_person_is_found_however_they_are_spelled(text, redacted):
     [
         "Diana Jennings",
         "Ana Jenningson",
+        "Thanks, Ana - Jennings Ltd will pay",
+        "김지숙",
         "jo.ana@acme.example",
         "ana@acme.example.org",
         "person:ana-2",
