@@ -62,11 +62,6 @@ def exclusively() -> Iterator[None]:
         yield
 
 
-def roll_forward() -> None:
-    with exclusively():
-        pass
-
-
 def append(kind: str, request: uuid.UUID, data: dict[str, Any]) -> Event:
     """Commit an event. Call it inside `exclusively`, and make the same change to the database there."""
     state = State.objects.get()

@@ -8,6 +8,8 @@ import uuid
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
+from django.db import transaction
+
 from gate import ledger
 from gate.database import fetch
 from gate.errors import Unavailable
@@ -79,14 +81,20 @@ _latest = Screen()
 def current_screen() -> Screen:
     """What may be shown now. Raises `Unavailable` where that cannot be told."""
     while (screen := _level_screen()) is None:
-        ledger.roll_forward()
+        _catch_up()
     return screen
 
 
 def admit_write() -> Screen:
     """Call inside the transaction that writes. No approval can come between this answer and the commit."""
-    hold(Lock.WRITES, shared=True)
-    return current_screen()
+    while True:
+        with transaction.atomic():
+            hold(Lock.WRITES, shared=True)
+            if screen := _level_screen():
+                return screen
+            # This lets the lock go. Two writers that each kept it while asking for it alone would deadlock.
+            transaction.set_rollback(True)
+        _catch_up()
 
 
 def search_of(block: Block) -> Search:
@@ -98,7 +106,7 @@ def search_of(block: Block) -> Search:
 
 
 def _level_screen() -> Screen | None:
-    """None while the database is not level with the ledger."""
+    """None while the database is not level with the ledger, or a block's terms are lost."""
     global _latest
     while True:
         rows = fetch("SELECT version, position FROM gate_state")
@@ -109,9 +117,13 @@ def _level_screen() -> Screen | None:
         try:
             _latest = _read_screen(rows[0][0])
         except TermsLost:
-            with ledger.exclusively():
-                for block in Block.objects.all():
-                    _ensure_terms(block)
+            return None
+
+
+def _catch_up() -> None:
+    with ledger.exclusively():
+        for block in Block.objects.all():
+            _ensure_terms(block)
 
 
 def _ensure_terms(block: Block) -> None:

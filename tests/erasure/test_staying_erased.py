@@ -1,4 +1,5 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 from django.db import connection, transaction
 
@@ -80,3 +81,19 @@ def test_an_approval_waits_for_a_write_that_was_already_admitted(transactional_d
     finished(request)
     assert tables_holding("late@") == set()
     assert say("person:new", "email", "late@acme.example")["tombstoned"] == 1
+
+
+def test_two_writers_that_waited_for_an_approval_which_then_died_both_go_on(transactional_db, ana, officer):
+    def write(account):
+        try:
+            return say(account, "note", "Ana Jennings called")["tombstoned"]
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor() as pool:
+        with transaction.atomic():
+            approved(ANA, officer)
+            refused = pool.map(write, ["account:one", "account:two"])
+            wait_for(lambda: len(fetch("SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND NOT granted")) == 2)
+            transaction.set_rollback(True)  # The ledger keeps its event.
+        assert list(refused) == [1, 1]
