@@ -1,8 +1,6 @@
 from collections.abc import Iterator
 
-from django.db.models import Min
-
-from claims.forgetting import IMPORT, forget_history, history_in_reach, removed_facts
+from claims.forgetting import forget_history, history_in_reach, removed_facts
 from claims.models import (
     Belief,
     Claim,
@@ -16,7 +14,7 @@ from claims.models import (
     Source,
     Subject,
 )
-from gate.personal_data import Belongings, Custom, Item, OwnRecords, Personal, Removable, Target, Unresolved
+from gate.personal_data import Custom, Item, OwnRecords, Personal, Target, Unresolved
 
 _HISTORY = "History of their facts"
 
@@ -37,11 +35,6 @@ def _source_systems(target: Target) -> Iterator[str]:
     stated = claims.values_list("id", "source_id")
     for source in Source.objects.filter(id__in={source for id, source in stated if id in target.removed_claims}):
         yield f"The source “{source.name}” sent some of this data and may still hold it."
-
-
-def _imports() -> Iterator[tuple[int, str]]:
-    firsts = Claim.objects.filter(import_id__isnull=False).values_list("import_id").annotate(Min("recorded_at"))
-    return ((id, f"{id} {first.isoformat()}") for id, first in firsts if id is not None)
 
 
 DECLARED = [
@@ -67,12 +60,4 @@ DECLARED = [
     Personal(Predicate, label="Allowed values of fields", redact=["allowed"]),
     OwnRecords(Feed, "The keys of an import", ["prefix"]),
     Unresolved(_source_systems),
-    Removable(
-        kind=IMPORT,
-        label="Import",
-        references=_imports,
-        describe=lambda id: f"Import {id}",
-        remains=lambda id: Claim.objects.filter(import_id=id).count(),
-        belongings=lambda id: Belongings(claims=list(Claim.objects.filter(import_id=id).values_list("id", flat=True))),
-    ),
 ]

@@ -1,11 +1,9 @@
-from collections.abc import Iterator
-
 from django.db.models import Q, QuerySet
 
-from access.models import AuditEntry
+from erasure.downloads import downloaded_copies
+from erasure.import_removal import REMOVABLE_IMPORT
 from erasure.models import PERSON, RESTRICTION, Check, Receipt, Recipient, Request
 from gate.personal_data import Custom, Item, OwnRecords, Personal, Target, Unresolved
-from ui.dates import day
 
 _FORM = ("name", "email", "phone", "reason")
 _NOTES = ("identity_check", "extension_reason", "hold_ground", "ground", "unresolved")
@@ -30,15 +28,9 @@ def _purge_requests(target: Target, _items: list[Item]) -> None:
     _MENTIONS.purge(target, _MENTIONS.find(target))
 
 
-def _access_exports(target: Target) -> Iterator[str]:
-    exports = AuditEntry.objects.filter(action="person.exported")
-    theirs = exports.filter(Q(subject_id__in=target.subjects) | Q(ids__request=str(target.request)))
-    for made_on in dict.fromkeys(map(day, theirs.order_by("position").values_list("at", flat=True))):
-        yield f"An export of all that was held on the person was downloaded on {made_on}."
-
-
 DECLARED = [
-    Unresolved(_access_exports),
+    REMOVABLE_IMPORT,
+    Unresolved(downloaded_copies),
     Custom([Request], label=REQUESTS, reach=_requests_in_reach, remove=_purge_requests, order=60),
     Personal(Recipient, label=REQUESTS, redact=["name"]),
     Personal(Check, label=REQUESTS, redact=["label", "detail"]),

@@ -212,6 +212,7 @@ class Removable:
     describe: Callable[[int], str]
     remains: Callable[[int], int]  # the verification's count of what is left. It must not reuse the purge's selection
     belongings: Callable[[int], Belongings] = lambda id: Belongings()
+    is_busy: Callable[[int], bool] = lambda id: False  # still growing, so a block on what it holds now would miss some
 
 
 @dataclass(frozen=True)

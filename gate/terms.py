@@ -18,7 +18,7 @@ REDACTED = "[removed]"
 # Scripts that are written without spaces have no word boundaries to respect.
 _LETTER = r"[^\W_\u0e00-\u0eff\u1100-\u11ff\u2e80-\u9fff]"
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_STROKED = str.maketrans("ıłøđ", "ilod")  # Unicode does not decompose these, and YILMAZ is Yılmaz in capitals.
+_STROKED = str.maketrans("ıłøđ", "ilod")  # Unicode does not decompose these, and the capital of the first is I.
 _SAME_SYLLABLE = "[\u11a8-\u11ff\u3099\u309a]"  # A Korean final or a Japanese voicing mark makes it another one.
 _SURNAME_FIRST = re.compile("([^,]+), ([^,]+)")
 _MOST_PASSES = 5

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from django.db.models import ManyToOneRel
 
 from access.models import AuditEntry
-from claims.forgetting import IMPORT
 from claims.models import Belief, Claim, Decision, Subject
 from erasure.hooks import Finding
 from erasure.models import Request
@@ -14,7 +13,6 @@ from erasure.verification.matching import tally
 from gate.database import fetch
 from gate.personal_data import Removable, Target, declared
 from gate.screen import fact_id
-from imports.models import Clue, Import, ImportProblem
 
 
 def check_rows(request: Request, target: Target) -> Iterator[Finding]:
@@ -25,10 +23,6 @@ def check_rows(request: Request, target: Target) -> Iterator[Finding]:
     if target.claims:
         left = Claim.objects.filter(id__in=target.claims, value__gt="").count()
         yield tally("claims", "Claims that go with it", len(target.claims), left)
-    if imports := target.ids(IMPORT):
-        left = sum(model.objects.filter(run_id__in=imports).count() for model in (ImportProblem, Clue))
-        left += Import.objects.filter(id__in=imports).exclude(file="").count()
-        yield tally("import-rows", "Its upload, rejected rows and clues for matching", len(imports), left)
     for thing in declared(Removable):
         if ids := target.ids(thing.kind):
             yield tally(f"thing:{thing.kind}", thing.label, len(ids), sum(map(thing.remains, ids)))

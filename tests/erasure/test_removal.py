@@ -3,20 +3,24 @@
 import pytest
 from django.core.management import call_command
 from django.db import IntegrityError, transaction
+from django.utils import timezone
 
 from claims.built_in import BuiltIn
 from claims.models import Claim, Subject
+from claims.sources import source_named
 from erasure.approval import approve
 from erasure.requests import file_removal, file_value_removal
 from gate.database import fetch
-from gate.errors import NotFound
-from imports.models import ImportProblem
+from gate.errors import Conflict, NotFound
+from imports.models import Import, ImportProblem
 from tests.erasing import failures, finished, purged, tables_holding, verified
 from tests.facts import ACME, assert_beliefs_are_fresh, decide, say, values
 
 
 def as_import(number, *claims):
     """Store claims as an import does."""
+    done = {"source": source_named("crm"), "observed_at": timezone.now(), "state": Import.State.DONE}
+    Import.objects.create(id=number, **done)
     before = list(Claim.objects.values_list("id", flat=True))
     for claim in claims:
         say(*claim, valid_from="2025-01-01")
@@ -72,6 +76,18 @@ def test_a_real_import_takes_its_rejected_rows_along_and_one_left_withholds_the_
     request = file_removal(by=agent, kind="import", thing_id=problem.run_id)
     request = purged(approve(request_id=request.id, by=officer))
     problem.save(force_insert=True)
-    assert failures(verified(request)).keys() == {"import-rows"}
+    assert failures(verified(request)).keys() == {"thing:import"}
     finished(request)
     assert tables_holding("zzyzx", "person:stray") == set()
+
+
+def test_an_import_that_stored_only_rejected_rows_can_be_removed_once_it_has_finished(db, agent, officer):
+    as_import(7)
+    ImportProblem.objects.create(run_id=7, row=2, cause="Not a number.", cells={"Seats": "Zzyzx"})
+    request = file_removal(by=agent, kind="import", thing_id=7)
+    Import.objects.update(state=Import.State.RUNNING)
+    with pytest.raises(Conflict, match="still under way"):
+        approve(request_id=request.id, by=officer)
+    Import.objects.update(state=Import.State.DONE)
+    finished(approve(request_id=request.id, by=officer))
+    assert tables_holding("zzyzx") == set()
