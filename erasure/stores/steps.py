@@ -21,6 +21,8 @@ from gate.personal_data import Target
 
 logger = logging.getLogger(__name__)
 
+_WORDS_LOST = "The officer's words are on the first receipt, and were not in the restored database."
+
 
 def erase_in_stores(request: Request, target: Target) -> Iterator[Finding]:
     if settled.before_replay(request) is None:
@@ -34,19 +36,24 @@ def erase_in_stores(request: Request, target: Target) -> Iterator[Finding]:
 
 def verify_stores(request: Request, target: Target) -> list[Finding]:
     if earlier := settled.before_replay(request):
-        return earlier.findings
+        stated = {one.store.check_name: _stated(one, one.text) for one in _statements(request, earlier.findings)}
+        return [stated.get(finding.name, finding) for finding in earlier.findings]
     findings = [_ask(store, "verify", request, target) for store in stores_for(request)]
     if findings and all(finding.result in ACCEPTABLE for finding in findings):
-        settled.keep(request, settled.Settled(findings, _copies(request, findings)))
+        # No erasure reaches the ledger, and an officer's words may name someone.
+        statements = _statements(request, findings)
+        stated = {one.store.check_name: _stated(one, _WORDS_LOST) for one in statements}
+        copies = [_copy(one, _WORDS_LOST) for one in statements if one.retained]
+        settled.keep(request, settled.Settled([stated.get(finding.name, finding) for finding in findings], copies))
     return findings
 
 
 def copies_in_stores(request: Request) -> list[RetainedCopy]:
     """The same copies as the checks name, but with their expiry."""
-    if earlier := settled.before_replay(request):
-        return earlier.copies
+    earlier = settled.before_replay(request)
     retained = request.checks.filter(result=Result.RETAINED).values_list(*Finding._fields)
-    return _copies(request, [Finding(*check) for check in retained])
+    copies = [_copy(one, one.text) for one in _statements(request, [Finding(*check) for check in retained])]
+    return [*(earlier.copies if earlier else []), *copies]  # Of two with one name, the receipt takes the last.
 
 
 def stores_for(request: Request) -> QuerySet[Store]:
@@ -59,7 +66,8 @@ def stores_for(request: Request) -> QuerySet[Store]:
 
 def person_of(target: Target) -> Person:
     """A store cannot tell whose a shared identifier is, so it never gets one."""
-    return Person(target.request, tuple(term for term in target.search.sought if not term.spared_subjects))
+    theirs = (term for term in target.search.sought if not (term.ambiguous and term.spared_subjects))
+    return Person(target.request, tuple(theirs))
 
 
 def _ask(store: Store, call: Literal["erase", "verify"], request: Request, target: Target) -> Finding:
@@ -68,7 +76,7 @@ def _ask(store: Store, call: Literal["erase", "verify"], request: Request, targe
         examined, detail = getattr(connector_of(store), call)(person)
     except ErasureNotSupported as reason:
         if statement := Statement.objects.filter(request=request, store=store).first():
-            return _stated(statement)
+            return _stated(statement, statement.text)
         return Finding(name, label, Result.WAITING, detail=f"Claimbook cannot erase there. {reason}")
     except IncompleteErasure as left:
         return Finding(name, label, Result.FAILED, found=left.remaining, detail=str(left))
@@ -82,22 +90,23 @@ def _ask(store: Store, call: Literal["erase", "verify"], request: Request, targe
     return Finding(name, label, Result.PASSED, examined, detail=detail)
 
 
-def _stated(statement: Statement) -> Finding:
+def _stated(statement: Statement, text: str) -> Finding:
     name, label = statement.store.check_name, _label(statement.store)
     if statement.retained:
-        return Finding(name, label, Result.RETAINED, detail=statement.text)
-    detail = f"Attested by {statement.by.username} on {statement.at.date()}, not verified: {statement.text}"
+        return Finding(name, label, Result.RETAINED, detail=text)
+    detail = f"Attested by {statement.by.username} on {statement.at.date()}, not verified: {text}"
     return Finding(name, label, Result.ATTESTED, detail=detail)
 
 
-def _copies(request: Request, findings: list[Finding]) -> list[RetainedCopy]:
-    retained = {finding.name for finding in findings if finding.result == Result.RETAINED}
-    statements = Statement.objects.filter(request=request).select_related("store")
-    return [
-        RetainedCopy(_label(one.store), one.text, one.expires_on)
-        for one in statements
-        if one.store.check_name in retained
-    ]
+def _copy(statement: Statement, ground: str) -> RetainedCopy:
+    return RetainedCopy(_label(statement.store), ground, statement.expires_on)
+
+
+def _statements(request: Request, findings: list[Finding]) -> list[Statement]:
+    """Those on which these findings rest."""
+    stated = {finding.name for finding in findings if finding.result in (Result.ATTESTED, Result.RETAINED)}
+    statements = Statement.objects.filter(request=request).select_related("store", "by")
+    return [statement for statement in statements if statement.store.check_name in stated]
 
 
 def _label(store: Store) -> str:

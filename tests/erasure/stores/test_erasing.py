@@ -13,6 +13,7 @@ from erasure.stores.configuring import remove_store
 from erasure.stores.statements import record_statement
 from gate.errors import Conflict, Forbidden, Refused
 from gate.screen import current_screen
+from gate.shelf import current_shelf
 from gate.terms import Term
 from tests.erasing import approved, erase, failures, finished, purged, tables_holding, verified
 from tests.facts import describe
@@ -106,8 +107,9 @@ def test_a_shared_identifier_is_never_sent(ana, officer, webhook, other_system):
 def test_a_replay_keeps_what_the_stores_and_the_officer_said(ana, officer, manual, webhook, other_system):
     with transaction.atomic():
         request = attempt(approved("person:ana", officer))
-        state(request, manual, officer)
-        finished(request)
+        state(request, manual, officer, "Shredded by Bo Lindgren")
+        assert "Bo Lindgren" in str(finished(request).receipt.document)
+        assert b"Lindgren" not in current_shelf().read(f"stores/{request.id}")
         transaction.set_rollback(True)
     other_system.calls.clear()
     current_screen()
