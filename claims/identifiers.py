@@ -14,7 +14,7 @@ from claims.resolution.types import REMOVED
 from claims.values import ValueType
 from gate.mentions import may_name
 from gate.spelling import fold_email
-from gate.terms import REDACTED, Search, Term
+from gate.terms import Search, Term
 from gate.tombstones import record_text
 
 # Another system's id, which also stands without its prefix in imported rows. A plain word or number could be anything.
@@ -36,10 +36,15 @@ def whole_groups(subject_ids: Collection[int]) -> frozenset[int]:
 
 
 def people_at(address: str) -> list[int]:
-    """The heads of the people who have ever had this folded e-mail address."""
+    """The heads of the people who have ever had this folded e-mail address, unless it was taken back as wrong."""
     holders = Claim.objects.filter(predicate_id=BuiltIn.EMAIL, fact=address).values_list("subject_id", flat=True)
     people = Subject.objects.filter(Q(id__in=list(holders)) | Q(key=f"{PERSON}:{address}"), kind=PERSON)
-    return list(people.values_list(Coalesce("merged_into_id", "id"), flat=True).distinct())
+    heads = people.values_list(Coalesce("merged_into_id", "id"), flat=True).distinct()
+    return [
+        head
+        for head in heads
+        if any(one.text == address and not one.wrong for one in identifiers_of(whole_groups([head])))
+    ]
 
 
 def identifiers_of(subject_ids: Collection[int]) -> Iterator[Identifier]:
@@ -95,6 +100,6 @@ def _stated(subject_ids: Collection[int], kinds: dict[int, str]) -> Iterable[Ide
     affirmed |= {decision.id for decision in live if decision.action == Decision.Action.CORRECT}
     entries: list[Claim | Decision] = [*claims, *decisions]
     for entry in entries:
-        if entry.value and entry.fact and entry.fact != REDACTED and not entry.fact.startswith(REMOVED):
+        if entry.value and entry.fact and not entry.fact.startswith(REMOVED):
             wrong = entry.id not in affirmed or (entry.predicate_id, entry.fact) in suppressed
             yield Identifier(kinds[entry.predicate_id], entry.fact, entry.value, wrong)

@@ -8,8 +8,9 @@ from ninja import Router, Schema
 from access.policy import ApiRequest, bearer
 from access.roles import Role
 from erasure import approval, receipts, requests
+from erasure.desk.review import review_of
 from erasure.models import Request
-from erasure.reach import Choices, preview_reach
+from erasure.reach import Choices
 from gate.signing import public_key_pem
 
 router = Router(tags=["Erasure"])
@@ -67,13 +68,16 @@ def follow_erasure(request: ApiRequest, id: uuid.UUID) -> Request:
 @router.get("/erasures/{id}/reach", auth=bearer(Role.PRIVACY))
 def erasure_reach(request: ApiRequest, id: uuid.UUID) -> dict[str, Any]:
     """What approving would reach, with the ids to use in `keep` and `keep_texts`."""
-    reach = preview_reach(request=requests.request_for(request_id=id, by=request.user), by=request.user)
-    fields = ("id", "kind", "shown", "doubt", "kept_by_default")
+    review = review_of(request=requests.request_for(request_id=id, by=request.user), by=request.user, choices=Choices())
+    fields = ("id", "kind", "doubt", "kept_by_default")
     return {
-        "identifiers": [{field: getattr(known, field) for field in fields} for known in reach.identifiers],
-        "places": {label: len(items) for label, items in reach.places.items()},
-        "passages": [{"id": one.id, "text": one.text, "identifiers": one.identifiers} for one in reach.passages],
-        "unresolved_scope": reach.unresolved,
+        "identifiers": [
+            {field: getattr(one.known, field) for field in fields} | {"shown": one.text} for one in review.identifiers
+        ],
+        "places": review.counts,
+        "passages": [{"id": one.id, "text": one.excerpt, "identifiers": one.identifiers} for one in review.passages],
+        "passages_not_shown": review.passages_not_shown,
+        "unresolved_scope": review.unresolved,
     }
 
 

@@ -12,6 +12,7 @@ from access.audit import audit
 from access.models import User
 from access.policy import require_role
 from access.roles import Role
+from claims import models as store
 from claims.forgetting import stated_values
 from claims.identifiers import own_records
 from claims.models import Subject
@@ -32,7 +33,7 @@ from gate.tombstones import Kind, digests, phone_texts
 
 
 def approve(*, request_id: uuid.UUID, by: User, identity_check: str = "", choices: Choices | None = None) -> Request:
-    """Block everything in reach, at once, and have it purged. Without choices, nothing in doubt is touched."""
+    """Block everything in reach, at once, and have it purged. What is in doubt and undecided takes its default."""
     require_role(by, Role.PRIVACY)
     with ledger.exclusively():
         request = locked_request(request_id, State.ACCEPTED)
@@ -46,7 +47,13 @@ def approve(*, request_id: uuid.UUID, by: User, identity_check: str = "", choice
         identifiers = known_by(request, subjects)
         if request.is_about_person and not identifiers:
             raise Conflict("This person has been erased under another request. Withdraw this one.")
-        target, belongings = aim(request, subjects, decided(identifiers, choices or Choices()))
+        choices = choices or Choices()
+        if not subjects and _people_passed_over(identifiers, choices):
+            raise Conflict(
+                "This request is linked to no record, but a person's record matches it and would stay. If it is "
+                "theirs, withdraw this request and file one with their key. If not, decide each shared identifier."
+            )
+        target, belongings = aim(request, subjects, decided(identifiers, choices))
         request.identity_check, request.approved_by = target.search.redact(identity_check), by
         request.address_ids = [known.id for known in identifiers if known.kind == Kind.EMAIL and not known.wrong]
         tombstones = {} if request.kind == RESTRICTION else _tombstones(target, identifiers, belongings)
@@ -139,6 +146,11 @@ def keep_name(*, request_id: uuid.UUID, by: User, identifier_id: str) -> Request
     return request
 
 
+def _people_passed_over(identifiers: list[Known], choices: Choices) -> bool:
+    undecided = {id for known in identifiers if known.id not in choices.keep for id in known.shared_with}
+    return Subject.objects.filter(id__in=undecided, kind=store.PERSON).exists()
+
+
 def _tombstones(target: Target, identifiers: list[Known], belongings: list[Belongings]) -> dict[str, list[str]]:
     """A name is never buried, nor is anything that someone else goes on using."""
     shared = {known.id for known in identifiers if known.is_shared}
@@ -181,6 +193,8 @@ def _aim_of(request: Request, target: Target) -> dict[str, Any]:
     if not request.is_about_person and request.kind != VALUE:
         if (reference := dict(removable(request.kind).references()).get(request.about_id or 0)) is None:
             raise Conflict("That has already been removed. Withdraw this request.")
+        if removable(request.kind).is_busy(request.about_id or 0):
+            raise Conflict("That is still under way. Approve its removal once it has finished or been discarded.")
         data["thing"] = keyed_hash(request.kind, reference)
     return data
 

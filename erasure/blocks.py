@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from datetime import datetime
 
+from django.db.models import QuerySet
+
 from erasure.models import RESTRICTION, Request, State, Step
 from gate.keys import destroy_request_key, seal
 from gate.ledger import mark_changed
@@ -29,6 +31,11 @@ def put_block(request: Request, target: Target, tombstones: Mapping[str, list[st
     request.retry_at, request.needs_scrub = None, True
     request.save()
     request.checks.all().delete()
+
+
+def erasure_blocks() -> QuerySet[Block]:
+    """The blocks that will end in a purge."""
+    return Block.objects.exclude(request__in=Request.objects.filter(kind=RESTRICTION).values("id"))
 
 
 def drop_block(request: Request) -> None:

@@ -9,14 +9,16 @@ from access.models import User
 from access.policy import require_role
 from access.roles import Role
 from claims.identifiers import Identifier, identifiers_of, others_known_by, whole_groups
+from erasure.blocks import erasure_blocks
 from erasure.models import VALUE, Request
+from erasure.word_names import WORD_NAMES
 from gate.errors import Refused
 from gate.mentions import may_name, strings_in
 from gate.models import Block
 from gate.personal_data import Belongings, Item, OfPerson, OwnRecords, Target, Unresolved, declared, places, removable
 from gate.screen import current_screen, search_of
 from gate.spelling import fold_email, fold_phone, fold_text
-from gate.terms import Search, Term, plain, text_id
+from gate.terms import REDACTED, Search, Term, plain, text_id
 
 SHORTEST = {"phone": 7, "name": 3}  # Anything shorter matches too much that is not the person.
 
@@ -39,6 +41,7 @@ class Known:
     wrong: bool = False
     shared_with: frozenset[int] = frozenset()  # other subjects
     also: tuple[str, ...] = ()  # others who are not subjects, such as "A colleague's account"
+    leaving: frozenset[int] = frozenset()  # other subjects, who are being erased too and so cast no doubt
 
     @property
     def id(self) -> str:
@@ -57,13 +60,19 @@ class Known:
             return "It was retracted or suppressed as wrong, so it may be someone else's."
         if self._is_short:
             return "It is so short that it will match other things."
+        if self._is_a_word:
+            return "It is also an everyday word, so it will match other things."
         if self.kind == "name" and " " not in self.text:
             return "A single name may also mean someone else."
         return ""
 
     @property
     def kept_by_default(self) -> bool:
-        return self.is_shared or self.wrong or self._is_short
+        return self.is_shared or self.wrong or self._is_short or self._is_a_word
+
+    @property
+    def _is_a_word(self) -> bool:
+        return self.kind == "name" and plain(self.text) in WORD_NAMES
 
     @property
     def _is_short(self) -> bool:
@@ -71,7 +80,7 @@ class Known:
 
     def term(self, choices: Choices) -> Term:
         kept = bool(self.doubt) and choices.keep.get(self.id, self.kept_by_default)
-        return Term(self.kind, self.text, bool(self.doubt), tuple(sorted(self.shared_with)), kept)
+        return Term(self.kind, self.text, bool(self.doubt), tuple(sorted(self.shared_with | self.leaving)), kept)
 
 
 class Passage(NamedTuple):
@@ -124,14 +133,17 @@ def known_by(request: Request, subjects: frozenset[int], *, recovered: Iterable[
     identifiers: dict[Term, Identifier] = {}
     # One that is right anywhere is theirs, so those come last and win.
     for one in sorted([*identifiers_of(subjects), *form, *recovered], key=lambda one: not one.wrong):
-        if any(character.isalnum() for character in one.text):
+        # Another erasure may have cut its own person out of it.
+        if any(character.isalnum() for character in one.text) and REDACTED not in one.text:
             identifiers[Term(one.kind, one.text)] = one
     search = Search(tuple(identifiers))
     sharing, also = others_known_by(search, subjects), _others_who_are_no_subjects(search)
-    return [
-        Known(*one, shared_with=sharing.get(term, frozenset()), also=tuple(sorted(also.get(term, ()))))
-        for term, one in sorted(identifiers.items(), key=lambda pair: pair[1])
-    ]
+    erased = {id for block in erasure_blocks() for id in block.subjects}
+    known = []
+    for term, one in sorted(identifiers.items(), key=lambda pair: pair[1]):
+        others, labels = sharing.get(term, frozenset()), tuple(sorted(also.get(term, ())))
+        known.append(Known(*one, shared_with=others - erased, also=labels, leaving=others & erased))
+    return known
 
 
 def decided(identifiers: list[Known], choices: Choices) -> Search:

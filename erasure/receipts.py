@@ -29,6 +29,10 @@ _LIMITS = {
     PERSON: "Text that means the person without a whole known name, address, number or key, such as a surname alone.",
     VALUE: "The same words in other fields, records or documents were not looked for.",
 }
+_LEFT_ALONE = (
+    "Records and texts that share an identifier with the person and were left alone as someone else's. A second record "
+    "of the person that had not been merged with theirs would be among them."
+)
 _DISKS = (
     "Blocks that the disk has freed but not overwritten, snapshots of the machine, copies of backups, and backups made "
     "with other tools."
@@ -67,6 +71,7 @@ def _contents(request: Request) -> dict[str, Any]:
     checks = list(request.checks.all())
     retained = [hooks.RetainedCopy(check.label, check.detail) for check in checks if check.result == Result.RETAINED]
     retained += [copy for copies in hooks.retained_copies for copy in copies(request)]
+    limits = [request.kept.get("matches") and _LEFT_ALONE, _LIMITS.get(request.kind)]
     approver = request.approved_by
     return {
         "type": "receipt",
@@ -95,7 +100,7 @@ def _contents(request: Request) -> dict[str, Any]:
             {"what": what, "ground": ground, "expires_on": _iso(expires_on)}
             for what, ground, expires_on in {copy.what: copy for copy in retained}.values()
         ],
-        "unresolved_scope": [*request.unresolved, *filter(None, [_LIMITS.get(request.kind)]), _DISKS],
+        "unresolved_scope": [*request.unresolved, *filter(None, limits), _DISKS],
     }
 
 

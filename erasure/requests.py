@@ -16,6 +16,7 @@ from claims import models as store
 from claims.identifiers import people_at, whole_groups
 from claims.subjects import NO_SUCH_SUBJECT, find_subject
 from claims.values import ValueType, checked_text, parse_value
+from erasure.blocks import erasure_blocks
 from erasure.models import OPEN, PERSON, RESTRICTION, VALUE, Request, State
 from gate import ledger
 from gate.errors import Conflict, Forbidden, NotFound, Refused
@@ -75,7 +76,8 @@ def file_removal(*, by: User, kind: str, thing_id: int, reason: str = "") -> Req
     """Ask to remove an import, a document or another `Removable`."""
     require_role(by, *FILERS)
     thing = removable(kind)
-    if thing_id not in dict(thing.references()) or current_screen().hides(kind, thing_id):
+    is_there = thing_id in dict(thing.references()) and not current_screen().hides(kind, thing_id)
+    if not is_there or not thing.remains(thing_id):
         raise NotFound(f"There is no such {thing.label.lower()}, or it holds nothing.")
     with ledger.exclusively():
         return _file_once(Request(kind=kind, about_id=thing_id), by, reason)
@@ -152,8 +154,8 @@ def _file(request: Request, by: User, received_on: date | None, reason: str) -> 
     today = timezone.localdate(timezone=installation().zone)
     if received_on and received_on > today:
         raise Refused("A request cannot have been received in the future.")
-    erasures = Block.objects.exclude(request__in=Request.objects.filter(kind=RESTRICTION).values("id"))
-    if any(search_of(block).mentions(f"{request.name}\n{request.email}\n{request.phone}") for block in erasures):
+    form = f"{request.name}\n{request.email}\n{request.phone}"
+    if any(search_of(block).mentions(form) for block in erasure_blocks()):
         raise Conflict("Someone known by this name, address or number is being erased. File this once that is done.")
     request.received_on = received_on or today
     request.due_on = request.received_on + relativedelta(months=1)

@@ -9,7 +9,6 @@ from django.utils import timezone
 from access.audit import audit
 from access.models import User
 from access.roles import Role
-from claims.forgetting import IMPORT
 from claims.identifiers import whole_groups
 from claims.models import Claim, Decision, Predicate, Subject
 from claims.reading import NOW
@@ -17,13 +16,13 @@ from claims.resolution.types import REMOVED
 from erasure import hooks
 from erasure.desk.intake import Card, cards_of
 from erasure.desk.visible import visible_items
-from erasure.models import RESTRICTION, VALUE, Request
+from erasure.models import RESTRICTION, VALUE, Request, State
 from erasure.reach import Choices, Known, Reach, aim, decided, preview_reach, subjects_of
+from gate.errors import Conflict
 from gate.personal_data import removable
 from gate.screen import current_screen, fact_id
 from gate.terms import REDACTED, Search
 from handoff.record.labels import Labels
-from imports.models import Import
 
 MOST_PASSAGES = 300
 _AROUND = 140  # characters on each side of a match
@@ -42,6 +41,7 @@ class ShownPassage(NamedTuple):
     place: str
     record: str
     excerpt: str
+    identifiers: tuple[str, ...]
 
 
 class StoredValue(NamedTuple):
@@ -61,6 +61,8 @@ class Review:
 
 
 def review_of(*, request: Request, by: User, choices: Choices) -> Review:
+    if request.state != State.ACCEPTED:
+        raise Conflict(f"Its reach is shown only before a decision, and the request is {request.state}.")
     reach = preview_reach(request=request, by=by, choices=choices)
     identifiers, passages = _identifiers(request, reach.identifiers), _passages(request, reach)
     audit("erasure.reviewed", by=by, subject_id=request.subject_id, request=request.id)
@@ -103,8 +105,7 @@ def thing_shown(kind: str, thing_id: int) -> str:
     thing, screen = removable(kind), current_screen()
     if screen.hides(kind, thing_id) or not thing.remains(thing_id):
         return ""
-    files = Import.objects.filter(id=thing_id).values_list("name", flat=True) if kind == IMPORT else []
-    return screen.redact(": ".join([thing.describe(thing_id), *filter(None, files)]))
+    return screen.redact(thing.describe(thing_id))
 
 
 def what_goes(request: Request) -> str:
@@ -143,8 +144,8 @@ def _passages(request: Request, reach: Reach) -> list[ShownPassage]:
     passages = passages[:MOST_PASSAGES]
     names = {card.id: card.name for card in cards_of({one.subject_id for one in passages if one.subject_id})}
     return [
-        ShownPassage(one.id, one.place, names.get(one.subject_id or 0, ""), _excerpt(screen.redact(one.text), widest))
-        for one in passages
+        ShownPassage(id, place, names.get(subject_id or 0, ""), _excerpt(screen.redact(text), widest), identifiers)
+        for id, place, subject_id, text, identifiers in passages
     ]
 
 
