@@ -42,6 +42,7 @@ DEEDS = {
     "import.undone": "undid an import",
     "installation.changed": "changed the installation's settings",
     "log.restored": "restored a backup, which began a new segment of this log",
+    "message.linked": "linked a message [to]",
     "owner.matched": "said that a source's name for an owner means {user}",
     "person.exported": "exported all data held [on]",
     "person.viewed": "viewed the record [of]",

@@ -16,6 +16,7 @@ from gate.errors import DATABASE_AWAY, Refused, Unavailable
 from imports.api import router as imports_router
 from knowledge.answers.api import router as answers_router
 from knowledge.documents.api import router as documents_router
+from knowledge.messages.api import router as messages_router
 
 
 class ExactRenderer(JSONRenderer):
@@ -44,6 +45,7 @@ api.add_router("", metrics_router)
 api.add_router("", documents_router)
 api.add_router("", document_removal_router)
 api.add_router("", answers_router)
+api.add_router("", messages_router)
 
 
 @api.exception_handler(Refused)

@@ -175,6 +175,7 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "mail notices": {"task": "access.tasks.sweep_notices", "schedule": 300},
     "drop ended sessions": {"task": "access.tasks.drop_ended_sessions", "schedule": 3600},
     "embed waiting passages": {"task": "knowledge.tasks.embed", "schedule": 300},
+    "read waiting messages": {"task": "knowledge.messages.tasks.extract", "schedule": 60, "options": {"expires": 60}},
     "expire conversations": {"task": "knowledge.tasks.expire_conversations", "schedule": 3600},
     "apply new margins": {"task": "claims.tasks.apply_margins", "schedule": 300},
     "suggest duplicates": {"task": "imports.matching.tasks.suggest", "schedule": 180, "options": {"expires": 180}},

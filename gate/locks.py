@@ -16,6 +16,7 @@ class Lock(IntEnum):
     WRITES = 2  # shared by every write, and taken alone for each event of the ledger
     WORDINGS = 11  # shared by those who use a stored wording, and taken alone to delete the unused
     EMBEDDER = 12
+    EXTRACTOR = 13
     SCRUB = 21
     ERASURE = 22  # one request's background step, by a part of its id
     AUDIT_CHAIN = 101

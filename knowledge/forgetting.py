@@ -11,7 +11,7 @@ from gate.personal_data import Item, Personal, Target
 from knowledge.chunking import Piece
 from knowledge.models import CachedAnswer, Dispatch, Document, Passage, Revision, Turn, Wording
 from knowledge.passages import delete_passages, delete_unused_wordings, own_wordings, store_wordings
-from knowledge.sources import DOCUMENT, MESSAGE, Sources
+from knowledge.sources import DOCUMENT, MESSAGE, PASSAGE, Sources
 from ui.dates import day, moment
 
 # A paragraph that was too long for one passage may have been cut in the middle of a name.
@@ -65,7 +65,8 @@ def remove_passages_of_messages(target: Target, _items: list[Item]) -> None:
 
 
 def _of_messages(target: Target) -> QuerySet[Passage]:
-    return Passage.objects.filter(Q(message_id__in=target.ids(MESSAGE)) | Q(author_id__in=target.subjects))
+    listed = Q(message_id__in=target.ids(MESSAGE)) | Q(id__in=target.ids(PASSAGE))
+    return Passage.objects.filter(listed | Q(author_id__in=target.subjects))
 
 
 def wordings_naming(target: Target) -> list[Item]:
@@ -115,7 +116,7 @@ def drawn_from(target: Target) -> Q:
     """Selects the rows whose recorded sources are in reach."""
     seams = [id for item in seams_naming(target) for id in item.id]
     wordings = {item.id for item in wordings_naming(target)}
-    wordings.update(Passage.objects.filter(id__in=seams).values_list("wording_id", flat=True))
+    wordings.update(Passage.objects.filter(id__in=[*seams, *target.ids(PASSAGE)]).values_list("wording_id", flat=True))
     reach = {
         "documents": target.ids(DOCUMENT),
         "messages": target.ids(MESSAGE),

@@ -31,15 +31,16 @@ def index_message(
     author_id: int | None,
     said_at: datetime,
     recorded_at: datetime,
-) -> None:
-    """Make a message, or one author's part of it, searchable from `said_at` on. Citations show its `title`."""
+) -> list[int]:
+    """Make one author's words searchable from `said_at` on, and return their passages' ids. Citations show `title`."""
     place = {"account_id": account_id, "author_id": author_id, "said_at": said_at, "recorded_at": recorded_at}
     first = Passage.objects.filter(message_id=message_id).count()
-    store_passages(cut_into_pieces(title, text), first=first, message_id=message_id, **place)
+    stored = store_passages(cut_into_pieces(title, text), first=first, message_id=message_id, **place)
+    return [passage.id for passage in stored]
 
 
-def store_passages(pieces: Sequence[Piece], *, first: int = 0, **owner: Any) -> None:
-    Passage.objects.bulk_create(
+def store_passages(pieces: Sequence[Piece], *, first: int = 0, **owner: Any) -> list[Passage]:
+    return Passage.objects.bulk_create(
         Passage(wording_id=wording_id, position=position, joint=piece.joint, **owner)
         for position, (piece, wording_id) in enumerate(zip(pieces, store_wordings(pieces), strict=True), first)
     )

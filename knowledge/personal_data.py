@@ -4,6 +4,7 @@ from gate.personal_data import Belongings, Custom, Impersonal, Personal, Removab
 from gate.tombstones import Kind
 from knowledge import forgetting
 from knowledge.documents.publishing import tombstone_text
+from knowledge.messages import personal_data as messages
 from knowledge.models import (
     CachedAnswer,
     Conversation,
@@ -51,6 +52,7 @@ def _versions(document_id: int) -> Belongings:
 
 
 DECLARED = [
+    *messages.DECLARED,
     Impersonal(Switches, "Flags and a number of days."),
     Impersonal(Period, "Ids and times."),
     Impersonal(Dispatch, "Ids, times and the model's host."),

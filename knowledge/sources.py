@@ -5,9 +5,9 @@ from dataclasses import dataclass, fields
 
 from claims.models import Claim, Subject
 from gate.screen import Screen, fact_id
-from knowledge.models import Document, Sourced, Wording
+from knowledge.models import Document, Passage, Sourced, Wording
 
-DOCUMENT, MESSAGE = "document", "message"  # the kinds of removable things
+DOCUMENT, MESSAGE, PASSAGE = "document", "message", "passage"  # the kinds of removable things
 
 
 @dataclass(frozen=True)
@@ -43,10 +43,12 @@ def withheld_among(screen: Screen, candidates: Iterable[Sources]) -> Sources:
     documents = Document.objects.filter(id__in=used.documents, status=Document.Status.ACTIVE)
     wordings = Wording.objects.filter(id__in=used.wordings).values_list("id", "context", "text")
     subjects = Subject.objects.filter(id__in=used.subjects)
+    hidden = Passage.objects.filter(id__in=screen.hidden(PASSAGE)).values_list("wording_id", flat=True)
+    readable = {id for id, *texts in wordings if not any(map(screen.mentions, texts))}.difference(hidden)
     return Sources.of(
         documents=[*used.documents.difference(documents.values_list("id", flat=True)), *screen.hidden(DOCUMENT)],
         messages=screen.hidden(MESSAGE),
-        wordings=used.wordings.difference(id for id, *texts in wordings if not any(map(screen.mentions, texts))),
+        wordings=used.wordings - readable,
         claims=[*screen.claims, *_claims_of_blocked_values(screen)],
         subjects=[*used.subjects.difference(subjects.values_list("id", flat=True)), *screen.subjects],
     )

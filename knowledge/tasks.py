@@ -7,6 +7,7 @@ from django.core.cache import cache
 from gate.errors import Unavailable
 from gate.queueing import queue_task
 from knowledge.embeddings import OFF, embed_waiting
+from knowledge.messages import tasks  # noqa: F401  # so that the worker finds them
 from knowledge.retention import delete_expired
 
 # A large upload must not keep an erasure waiting for the worker.

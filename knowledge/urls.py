@@ -2,6 +2,7 @@ from django.urls import path
 
 from knowledge.answers import views as answers
 from knowledge.documents import views as documents
+from knowledge.messages import urls as messages
 from knowledge.views import knowledge_settings
 
 app_name = "knowledge"
@@ -17,5 +18,6 @@ urlpatterns = [
     path("documents/<int:pk>/compare/", documents.compare, name="compare"),
     path("documents/<int:pk>/end/", documents.end_or_remove, name="end_document"),
     path("documents/<int:pk>/endings/<int:ending>/undo/", documents.undo_ending, name="undo_ending"),
+    *messages.urlpatterns,
     path("settings/answers/", knowledge_settings, name="settings"),
 ]

@@ -11,6 +11,7 @@ from handoff.moment import day_or_time
 from handoff.record.labels import Labels
 from handoff.record.lines import Addresses
 from handoff.record.reasons import percent, what_was_done
+from knowledge.messages.showing import origin_of
 from ui.dates import local_date, moment
 
 
@@ -32,11 +33,16 @@ class Event(NamedTuple):
         return f"{'Imported' if entry.import_id else 'Recorded'} {moment(entry.recorded_at)}{by}"
 
     @property
+    def origin(self) -> str:
+        """The address of the message that it was accepted from, if it was."""
+        return "" if (self.entry.fact or "").startswith(REMOVED) else origin_of(self.entry.source, self.entry.record)
+
+    @property
     def particulars(self) -> str:
         entry = self.entry
         if entry.confidence is None:
             return ""
-        record = f" · record {entry.record}" if entry.record else ""
+        record = f" · record {entry.record}" if entry.record and not origin_of(entry.source, entry.record) else ""
         return f" · said on {day_or_time(entry.observed_at)}{record} · credibility {percent(entry.confidence)}"
 
     @property

@@ -17,7 +17,7 @@ from gate.screen import Screen
 from knowledge.answers.scoring import Occurrences, score
 from knowledge.chunking import UNDER
 from knowledge.embeddings import embed_question
-from knowledge.sources import DOCUMENT, MESSAGE
+from knowledge.sources import DOCUMENT, MESSAGE, PASSAGE
 from knowledge.vectors import has_vectors
 
 MAX_TERMS = 16
@@ -40,7 +40,7 @@ _IN_FORCE = f"""
     UNION ALL
     SELECT id, wording_id, NULL FROM knowledge_passage
     WHERE message_id IS NOT NULL AND said_at <= %(at)s::timestamptz AND recorded_at <= {_KNOWN_AT}
-      AND message_id <> ALL(%(hidden_messages)s::bigint[])
+      AND message_id <> ALL(%(hidden_messages)s::bigint[]) AND id <> ALL(%(hidden_passages)s::bigint[])
       AND coalesce(author_id, 0) <> ALL(%(hidden_subjects)s::bigint[])
       AND {_IN_SCOPE.format("account_id", "author_id = ANY(%(subjects)s::bigint[])")}
 """
@@ -137,6 +137,7 @@ def hidden_by(screen: Screen) -> dict[str, list[int]]:
     return {
         "hidden_documents": screen.hidden(DOCUMENT),
         "hidden_messages": screen.hidden(MESSAGE),
+        "hidden_passages": screen.hidden(PASSAGE),
         "hidden_subjects": list(screen.subjects),
     }
 

@@ -43,7 +43,7 @@ def read_file(name: str, content: bytes) -> Extracted:
     if len(content) > MAX_FILE_BYTES:
         raise Refused(f"The file is larger than {MAX_FILE_BYTES >> 20} MB.")
     if suffix in _TEXT_SUFFIXES:
-        found = read_text(_decoded(content), _TEXT_SUFFIXES[suffix])
+        found = read_text(decoded(content), _TEXT_SUFFIXES[suffix])
     else:
         found = _read_packed(_pdf_paragraphs if suffix == ".pdf" else _docx_paragraphs, content, suffix)
     if not found.text:
@@ -51,7 +51,7 @@ def read_file(name: str, content: bytes) -> Extracted:
     return Extracted(found.text, found.title or path.stem.replace("_", " ").replace("-", " "))
 
 
-def _decoded(content: bytes) -> str:
+def decoded(content: bytes) -> str:
     from charset_normalizer import from_bytes
 
     match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()

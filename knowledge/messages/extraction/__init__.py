@@ -1,0 +1,1 @@
+"""Proposing facts from what a message says."""
