@@ -48,9 +48,10 @@ class ManyFilesField(forms.FileField):
 
 
 class FilesForm(forms.Form):
-    files = ManyFilesField(
+    chosen = ManyFilesField(
+        label="Files",
         help_text=f"E-mails (.eml), a mailbox (mbox), or transcripts from Zoom or Teams (.vtt). Up to "
-        f"{MAX_FILE_BYTES >> 20} MB and {MAX_IN_MAILBOX} messages at a time. Only the text is kept, not attachments."
+        f"{MAX_FILE_BYTES >> 20} MB and {MAX_IN_MAILBOX} messages at a time. Only the text is kept, not attachments.",
     )
     held_at = InstantField(
         label="Day of the call", required=False, help_text="Needed for a transcript. It also dates an undated e-mail."
@@ -58,7 +59,7 @@ class FilesForm(forms.Form):
     account = AccountField(required=False, max_length=300, help_text=_OTHERWISE)
 
     def details(self) -> dict[str, Any]:
-        files = ((file.name, file.read()) for file in self.cleaned_data["files"])
+        files = ((file.name, file.read()) for file in self.cleaned_data["chosen"])
         return {"files": files, "held_at": _now_if_today(self.cleaned_data["held_at"])}
 
 

@@ -77,7 +77,9 @@ class _Names:
     """The names of records, by the id that was linked, which may since have been merged into another."""
 
     def __init__(self, screen: Screen, ids: set[int | None]) -> None:
-        subjects = Subject.objects.filter(id__in=ids - {None}).values_list("id", Coalesce("merged_into_id", "id"))
+        subjects = Subject.objects.filter(id__in=list(filter(None, ids))).values_list(
+            "id", Coalesce("merged_into_id", "id")
+        )
         self.screen, self.heads = screen, dict(subjects)
         self.names = names_of(set(self.heads.values()))
 

@@ -111,7 +111,7 @@ def _store(
         defaults={
             "kind": draft.kind,
             "title": title if len(title) <= MAX_TITLE_LENGTH else title[:MAX_TITLE_LENGTH].rsplit(" ", 1)[0],
-            "account_id": lambda: account_id or directory.account_of(draft, sent_at),
+            "account_id": account_id or directory.account_of(draft, sent_at),
             "sent_at": sent_at,
             "dated": bool(own_date or otherwise_at),
             "part_count": len(draft.words),

@@ -26,7 +26,7 @@ from knowledge.messages.extraction.rules import found_by_rules
 from knowledge.messages.finding import find_message, shown_messages, shown_parts
 from knowledge.messages.storing import EXTRACT
 from knowledge.models import Message, Part, Participant, Passage, Proposal
-from knowledge.sources import Sources
+from knowledge.sources import Sources, withheld_among
 from knowledge.switches import switches
 
 # A mailbox must not keep an erasure waiting for the worker. With a language model, a turn is one message.
@@ -109,11 +109,11 @@ def _read(screen: Screen, message: Message) -> tuple[Found, str]:
     return found + more, State.MODEL
 
 
-def _sent(screen: Screen, parts: list[Part]) -> list[int]:
+def _sent(screen: Screen, parts: list[Part]) -> frozenset[int]:
     """The wordings of these parts, so that the receipt of anyone they name lists the request."""
     passages = Passage.objects.filter(id__in={id for part in parts for id in part.author.passages})
-    wordings = passages.values_list("wording_id", "wording__context", "wording__text")
-    return [id for id, *texts in wordings if not any(map(screen.mentions, texts))]
+    sources = Sources.of(wordings=passages.values_list("wording_id", flat=True))
+    return sources.wordings - withheld_among(screen, [sources]).wordings  # Those were sent redacted.
 
 
 def _proposals(screen: Screen, message: Message, found: Found) -> list[Proposal]:

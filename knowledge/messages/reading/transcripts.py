@@ -27,7 +27,7 @@ def read_transcript(text: str, title: str) -> Draft:
     text = checked(text, what="transcript", limit=MAX_FILE_CHARACTERS)
     text = "\n".join(line.rstrip() for line in text.splitlines())
     try:
-        captions = [caption.raw_text for caption in webvtt.from_string(text)]
+        captions = [caption.raw_text for caption in webvtt.from_string(text).captions]
     except (MalformedCaptionError, MalformedFileError, ValueError):
         raise Refused("It is not a WebVTT transcript, or one of its times is damaged.") from None
     spoken = len([cue for cue in text.split("\n\n") if _TIMING.search(cue.rstrip().rpartition("\n")[0])])

@@ -10,7 +10,7 @@ from tests.support.browser import assert_accessible
 
 def test_uploads_say_what_became_of_each_message(acme, agent, signed_in):
     files = {"all.mbox": mbox(email("One"), email("Two"), email("One")), "call.vtt": CALL.encode(), "a.pdf": b"%PDF"}
-    sent = {"files": [SimpleUploadedFile(*file) for file in files.items()], "account": "acme corp"}
+    sent = {"chosen": [SimpleUploadedFile(*file) for file in files.items()], "account": "acme corp"}
     page = words(signed_in(agent).post("/messages/new/", sent).text)
     assert all(said in page for said in ("2 messages added", "1 was already here", "Give the day", "a.pdf: It is not"))
 
