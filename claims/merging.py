@@ -89,7 +89,7 @@ def _hold(write: Write, subject_ids: set[int]) -> list[tuple[int, int]]:
     if found.keys() != subject_ids or write.screen.subjects.intersection(found):
         raise NotFound(NO_SUCH_SUBJECT)
     named = [reference_to(subject_id) for subject_id in {*found, *found.values()} if subject_id]
-    write.lock(ids={*subject_ids, *(row[0] for row in fetch(_REFERRING, [named], prepare=False))})
+    write.lock(ids={*subject_ids, *(row[0] for row in fetch(_REFERRING, [named], prepare=False))}, with_members=True)
     referring = fetch(_REFERRING, [named], prepare=False)
     if any(subject_id not in write.by_id for subject_id, _ in referring):
         raise NewReference("Another change to this record has just arrived. Try again.")

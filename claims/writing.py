@@ -60,8 +60,11 @@ class Write:
         if unseen := [key for key in keys if key not in self.by_key]:
             self._remember(fetch(_FIND, [unseen], prepare=len(unseen) < 10))
 
-    def lock(self, *, keys: Collection[str] = (), ids: Collection[int] = ()) -> None:
-        """Hold these subjects and their heads until commit, creating those of `keys` that are new."""
+    def lock(self, *, keys: Collection[str] = (), ids: Collection[int] = (), with_members: bool = False) -> None:
+        """Hold these subjects and their heads until commit, creating those of `keys` that are new.
+
+        A write that moves keys between heads holds the heads' other keys as well.
+        """
         self.find(keys)
         if missing := [key for key in keys if key not in self.by_key]:
             rows = fetch(_CREATE, {"keys": missing, "now": self.began_at})
@@ -69,13 +72,7 @@ class Write:
             self.find(missing)  # any that another writer created first
         named = [self.by_key[key] for key in keys]
         wanted = {*ids, *(party.id for party in named), *(party.head for party in named)} - self.created
-        held: set[int] = set()
-        stamps = []
-        while wanted:  # goes round again only for a head that was not known before its member was held
-            rows = fetch(_LOCK, [list(wanted)], prepare=len(wanted) < 10)
-            stamps += [row[-1] for row in rows]
-            held |= wanted
-            wanted = {party.head for party in self._remember([row[:-1] for row in rows])} - held
+        stamps = self._lock_in_order(wanted, with_members) if wanted else []
         self._load_members()
         [(now, block)] = fetch(_DRAW, [pretended_known_time()])
         # New subjects are stamped as they are made. Keeping that time spares a first load an update of them all.
@@ -96,6 +93,19 @@ class Write:
         stamped = self.created if self.known_at == self.began_at else ()
         if older := [subject_id for subject_id in subject_ids if subject_id not in stamped]:
             fetch(_STAMP, [self.known_at, older], prepare=len(older) < 10)
+
+    def _lock_in_order(self, wanted: set[int], with_members: bool) -> list[datetime]:
+        """Returns their stamps. Who else is needed is only certain once they are held: then it lets go and starts again."""
+        fetch("SAVEPOINT before_subjects", prepare=False)  # never released: the rest of the write happens within it
+        while True:
+            rows = fetch(_LOCK, [list(wanted)], prepare=len(wanted) < 10)
+            needed = {party.head for party in self._remember([row[:-1] for row in rows])}
+            if with_members:
+                needed |= {row[0] for row in fetch(_MEMBERS, [list(needed)])}
+            if needed <= wanted:
+                return [row[-1] for row in rows]
+            fetch("ROLLBACK TO before_subjects", prepare=False)
+            wanted |= needed
 
     def _load_members(self) -> None:
         self._members = {}

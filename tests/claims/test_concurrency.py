@@ -6,8 +6,11 @@ import pytest
 from django.db import connection, transaction
 
 from claims.known_time import pin_known_time
-from claims.models import Claim
+from claims.merging import merge_subjects
+from claims.models import Claim, Subject
+from gate.database import fetch
 from tests.facts import ACME, assert_beliefs_are_fresh, describe, say, values
+from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -58,3 +61,21 @@ def test_a_past_read_waits_for_a_writer_that_has_stamped():
         finally:
             may_commit.set()
         assert read.result() == ["Team"]
+
+
+@pytest.mark.parametrize("first_is", ["head", "member"])
+def test_a_merge_does_not_deadlock_with_a_writer_of_its_other_keys(first_is):
+    first, second, other = (describe(f"account:{name}", plan="Pro").id for name in "abc")
+    member, head = (first, second) if first_is == "member" else (second, first)
+    merge_subjects(duplicate_id=member, into_id=head, by=None)
+
+    with ThreadPoolExecutor(1) as pool:
+        with transaction.atomic():  # a writer of both keys, caught between its two locks
+            Subject.objects.select_for_update(no_key=True).get(id=first)
+            merging = pool.submit(
+                in_own_connection(lambda: merge_subjects(duplicate_id=second, into_id=other, by=None))
+            )
+            wait_for(lambda: fetch("SELECT 1 FROM pg_locks WHERE NOT granted"))
+            Subject.objects.select_for_update(no_key=True).get(id=second)
+        merging.result()
+    assert Subject.objects.filter(merged_into=other).count() == 2
