@@ -132,4 +132,4 @@ def _cleared(judgement: Judgement) -> list[tuple[Slot, Said]]:
     if replaces:
         slot, _, said = judgement.about(1)
         return [(slot, Said(None, said.fact))]
-    return [(slot, Said(None, next(iter(slot.said.values())).fact)) for slot in judgement.slots.values()]
+    return [(slot, Said(None, next(iter(slot.said.values())).fact)) for key, slot in judgement.slots.items() if key[2]]

@@ -6,20 +6,20 @@ its own if an older, different value arrives later and splits the run.
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import UUID
 
 from access.audit import audit
 from access.models import User
 from claims.admission import admit, admit_reason, keys_named
+from claims.arrivals import Arrival, missed_nothings, overtaken, spread_nothings, without_idle_nothings
 from claims.beliefs import BeliefChanges
 from claims.feeds import Feeds
 from claims.keys import reference_to
 from claims.models import Feed
 from claims.resolution import repeats
 from claims.resolution.types import FOREVER, Action, Claim
-from claims.slots import Said, Slot, SlotKey, Slots, load_slots, story_of, subject_and_source
+from claims.slots import Said, Slot, SlotKey, load_slots, story_of, subject_and_source
 from claims.sources import default_confidence
 from claims.statements import Outcome, Statement, Verdict
 from claims.writing import Write, open_write
@@ -64,13 +64,6 @@ _REASSERT = """
 """
 # A claim's id tells when it was stored. These stand in for it until it is known which claims are worth storing.
 _SIGHTED, _ARRIVED = 1 << 62, 3 << 61
-
-
-class Arrival(NamedTuple):
-    position: int  # of its statement
-    claim: Claim
-    said: Said
-    implied: bool
 
 
 def record_claims(statements: Sequence[Statement], *, by: User | None, reason: str = "") -> Outcome:
@@ -123,11 +116,13 @@ class Recording:
         predicates = {statement.predicate.id: statement.predicate for statement in passed.values()}
         arrivals = self._arrivals(passed)
         slots = load_slots((key for key in arrivals if key[0] not in write.created), predicates, write.group)
-        _spread_nothings(arrivals, slots)
-        for key, arrived in arrivals.items():
-            self._enter(slots[key], arrived)
+        spread_nothings(arrivals, slots)
+        # Slots without a value come last, so that the others meet only the nothings of earlier writes there.
+        for key in sorted(arrivals, key=lambda key: key[2] is None):
+            arrived = arrivals[key]
+            self._enter(slots[key], arrived, valueless=slots.get((*key[:2], None)) if key[2] else None)
             if self.delivering and key[0] not in write.created:
-                outcome.overtaken.update(_overtaken(slots[key], arrived))
+                outcome.overtaken.update(overtaken(slots[key], arrived))
         outcome.recorded_at = write.known_at
         outcome.changed_slots, outcome.contested_slots = self.beliefs.changed_slots, self.beliefs.contested_slots
         return outcome
@@ -181,12 +176,12 @@ class Recording:
             arrivals.setdefault(key, []).append(Arrival(position, claim, said, implied))
         return arrivals
 
-    def _enter(self, slot: Slot, arrivals: list[Arrival]) -> None:
+    def _enter(self, slot: Slot, arrivals: list[Arrival], valueless: Slot | None) -> None:
         """Store those of a slot's arrivals that matter, and resolve it."""
-        arrivals = _without_idle_nothings(slot, arrivals)
+        arrivals = without_idle_nothings(slot, arrivals)
         if not arrivals:
             return
-        sighted = list(self._sighted(slot, [arrival.claim for arrival in arrivals]))
+        sighted = list(self._sighted(slot, arrivals, valueless))
         entries = sighted + arrivals
         found = repeats(slot.claims + [entry.claim for entry in entries]) if slot.claims or len(entries) > 1 else {}
         kept = [entry for entry in entries if entry.claim.id not in found or found[entry.claim.id].needed]
@@ -194,27 +189,31 @@ class Recording:
         for _, claim, said, _ in kept:
             original = claim.repeats or (found[claim.id].of if claim.id in found else None)
             self._store(slot, claim._replace(id=ids[claim.id], repeats=original and ids.get(original, original)), said)
-        for position, claim, _, implied in arrivals:
+        for position, claim, said, implied in arrivals:
             repeat = found.get(claim.id)
             if repeat and implied:
                 continue
             claim_id = ids.get(repeat.of, repeat.of) if repeat else ids[claim.id]
             self._judge(slot, claim, position, claim_id, Verdict.CONFIRMED if repeat else Verdict.ADDED)
-            self.outcome.endings += not repeat and claim.fact is None
+            self.outcome.endings += not repeat and claim.fact is None and bool(said.fact or not slot.predicate.many)
             if repeat and not self.sighted:
                 self._sight(slot, claim, claim_id)
         if kept:
             self.heads.add(slot.head)
             self.beliefs.refresh(slot)
 
-    def _sighted(self, slot: Slot, arrived: list[Claim]) -> Iterator[Arrival]:
+    def _sighted(self, slot: Slot, arrivals: list[Arrival], valueless: Slot | None) -> Iterator[Arrival]:
         """The repeats that were left unstored, and that these claims may make count."""
-        if not slot.sightings and self.feeds.latest is None:
+        if not slot.sightings and self.feeds.latest is None and not valueless:
             return
+        arrived, nothing = (
+            [it.claim for it in arrivals],
+            Said(None, arrivals[0].said.fact if slot.predicate.many else None),
+        )
         stories = {claim.source for claim in arrived}
         own = [sighting for sighting in slot.sightings if sighting.source in stories]
-        for number, claim in enumerate(dict.fromkeys([*own, *self.feeds.repeats_since(slot, arrived)])):
-            nothing = Said(None, arrived[0].fact if slot.predicate.many else None)
+        missed = missed_nothings(valueless, slot, arrived) if valueless else ()
+        for number, claim in enumerate(dict.fromkeys([*own, *self.feeds.repeats_since(slot, arrived), *missed])):
             stand_in = claim._replace(id=_SIGHTED + number, repeats=claim.repeats or claim.id or None)
             yield Arrival(-1, stand_in, slot.said.get(claim.id, nothing), implied=True)
 
@@ -238,42 +237,3 @@ class Recording:
         if claim_id not in self.sightings or self.sightings[claim_id][5] < claim.observed_at:
             where = (claim_id, subject_and_source(claim.source)[0], slot.predicate.id)
             self.sightings[claim_id] = (*where, claim.record, *claim[4:8])
-
-
-def _overtaken(slot: Slot, arrivals: list[Arrival]) -> Iterator[int]:
-    """The subjects whose story goes on after these claims: by a later report, or by a date that is still to come."""
-    arrived = {arrival.claim.source: arrival.claim for arrival in arrivals}
-    for told in slot.claims:
-        if new := arrived.get(told.source):
-            dates = () if new.valid_from else filter(None, (told.valid_from, told.valid_to))
-            if max([told.observed_at, *dates]) > new.observed_at:
-                yield subject_and_source(told.source)[0]
-
-
-def _spread_nothings(arrivals: dict[SlotKey, list[Arrival]], slots: Slots) -> None:
-    """Turn "nothing" for a many-valued predicate into a nothing for each value that the source has given."""
-    nothings = {key[:2]: arrivals.pop(key) for key in list(arrivals) if not key[2] and slots.predicates[key[1]].many}
-    for key in [key for key in {*slots, *arrivals} if key[:2] in nothings] if nothings else []:
-        slot, arrived = slots[key], arrivals.setdefault(key, [])
-        told = [(claim.source, slot.said[claim.id].fact) for claim in slot.claims]
-        facts = dict(told + [(arrival.claim.source, arrival.said.fact) for arrival in arrived])
-        for nothing in nothings[key[:2]]:
-            if nothing.claim.source in facts:
-                arrived.append(nothing._replace(said=Said(None, facts[nothing.claim.source])))
-
-
-def _without_idle_nothings(slot: Slot, arrivals: list[Arrival]) -> list[Arrival]:
-    """A nothing beside a value of the same report says nothing, nor does an implied one that follows no value."""
-    if all(arrival.claim.fact for arrival in arrivals):
-        return arrivals
-    values = [arrival.claim for arrival in arrivals if arrival.claim.fact]
-    reports = {(claim.source, claim.observed_at) for claim in values}
-    first: dict[int, datetime] = {}
-    for claim in slot.claims + values:
-        first[claim.source] = min(claim.observed_at, first.get(claim.source, FOREVER))
-
-    def matters(claim: Claim, implied: bool) -> bool:
-        undated_beside_value = not claim.valid_from and (claim.source, claim.observed_at) in reports
-        return not undated_beside_value and (not implied or first.get(claim.source, FOREVER) < claim.observed_at)
-
-    return [arrival for arrival in arrivals if arrival.claim.fact or matters(arrival.claim, arrival.implied)]

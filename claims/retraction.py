@@ -7,11 +7,11 @@ from typing import TypeVar
 from access.models import User
 from claims.beliefs import save_beliefs
 from claims.feeds import reread_rows
-from claims.judging import Decided, judging
+from claims.judging import Decided, Judgement, judging
 from claims.models import Claim, Decision, Predicate
 from claims.resolution import repeats
 from claims.resolution.types import Claim as ResolvedClaim
-from claims.slots import Slot, load_slots, subject_and_source
+from claims.slots import Slot, load_slots, story_of, subject_and_source
 from claims.writing import open_write
 from gate.errors import Conflict, NotFound, Refused
 from gate.screen import current_screen
@@ -26,7 +26,18 @@ def retract_claim(*, claim_id: int, by: User | None, reason: str = "", seen_at: 
         slot = judgement.slots.of(judgement.party.head, claim.predicate_id, claim.fact)
         if all(live.id != claim_id for live in slot.claims):
             raise Conflict("That claim is already retracted.")
-        return judgement.take_back(slot, Decision.Action.RETRACT, with_repeats(slot, {claim_id}))
+        decided = judgement.take_back(slot, Decision.Action.RETRACT, with_repeats(slot, {claim_id}))
+        if claim.predicate.many and claim.value is None and not (claim.fact and claim.import_id):
+            _retract_in_every_slot(judgement, claim)
+        return decided
+
+
+def _retract_in_every_slot(judgement: Judgement, nothing: Claim) -> None:
+    """One null for a many-valued predicate is stored as a claim for each value that it ended."""
+    same = (story_of(nothing.subject_id, nothing.source_id), None, nothing.observed_at, nothing.valid_from)
+    for slot in judgement.slots.values():
+        if parts := {it.id for it in slot.claims if (it.source, it.fact, it.observed_at, it.valid_from) == same}:
+            judgement.take_back(slot, Decision.Action.RETRACT, with_repeats(slot, parts))
 
 
 def retract_decision(

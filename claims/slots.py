@@ -11,7 +11,8 @@ from claims.resolution import resolve
 from claims.resolution.types import ALWAYS, FOREVER, Action, Claim, Decision, Period
 from gate.database import fetch
 
-# A head's id, a predicate's id, and for a many-valued predicate the one fact that the slot is about.
+# A head's id, a predicate's id, and for a many-valued predicate the one fact that the slot is about,
+# or None for the slot of its claims of nothing.
 SlotKey = tuple[int, int, str | None]
 
 _SOURCE_BITS = 31
@@ -87,7 +88,7 @@ _WANTED = """
     LATERAL (SELECT {columns} FROM {table} WHERE subject_id = wanted.subject AND predicate_id = wanted.predicate
              AND {condition} OFFSET 0) found
 """
-_ITS_FACT = "(wanted.only_fact IS NULL OR fact = wanted.only_fact)"
+_ITS_FACT = "(wanted.only_fact IS NULL OR fact = wanted.only_fact OR fact IS NULL)"
 _CLAIMS = _WANTED.format(
     table="claims_claim",
     columns="fact, value, id, subject_id, source_id, record, confidence, observed_at, valid_from, valid_to, repeats",

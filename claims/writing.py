@@ -95,7 +95,7 @@ class Write:
             fetch(_STAMP, [self.known_at, older], prepare=len(older) < 10)
 
     def _lock_in_order(self, wanted: set[int], with_members: bool) -> list[datetime]:
-        """Returns their stamps. Who else is needed is only certain once they are held: then it lets go and starts again."""
+        """Returns their stamps. If holding them shows that others are needed, it lets go and starts again."""
         fetch("SAVEPOINT before_subjects", prepare=False)  # never released: the rest of the write happens within it
         while True:
             rows = fetch(_LOCK, [list(wanted)], prepare=len(wanted) < 10)

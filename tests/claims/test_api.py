@@ -111,7 +111,7 @@ def test_show_prints_what_a_read_returns(api, agent):
 
 def test_the_counts_add_up_when_a_null_has_nothing_to_end(api, agent):
     reply = api(agent).post("/claims", claims=[claim(predicate="note", value=None), claim(value=None), claim()]).json()
-    assert (reply["added"], reply["confirmed"], reply["ids"][:2]) == (1, 2, [None, None])
+    assert (reply["added"], reply["confirmed"], reply["ids"][1]) == (2, 1, None)
 
 
 def test_a_requests_queries_do_not_grow_with_its_times(api, agent, django_assert_max_num_queries):
