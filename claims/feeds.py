@@ -17,7 +17,7 @@ from claims.writing import Party, Write
 from gate.database import fetch
 from gate.keys import derived_key
 
-_ROW = "SELECT last_seen, blank FROM claims_feedrow WHERE feed_id = %s AND key_hash = %s"
+_ROWS = "SELECT subject_id, last_seen, blank FROM claims_feedrow WHERE feed_id = %s AND key_hash = ANY(%s::bigint[])"
 _DROP_DIGESTS = "UPDATE claims_feedrow SET digest = NULL WHERE feed_id = %s AND key_hash = ANY(%s::bigint[])"
 _WATCH = """
     INSERT INTO claims_feedrow (feed_id, key_hash, subject_id) SELECT %s, * FROM unnest(%s::bigint[], %s::bigint[])
@@ -66,17 +66,25 @@ class Feeds:
         self.all = list(Feed.objects.filter(source_id__in=source_ids))
         self.delivering = delivering  # an import in its proper order keeps its own rows up to date
         self.latest = max((feed.deliveries[-1] for feed in self.all if feed.deliveries), default=None)
+        self._rows: dict[int, dict[int, list]] = {}
 
     def repeats_since(self, slot: Slot, arrivals: list[Claim]) -> Iterator[Claim]:
         """What feeds repeated at or after the time of these claims. Each has the id of the claim it repeats, or 0."""
-        late = {(new.source, new.observed_at) for new in arrivals if self.latest and new.observed_at <= self.latest}
-        for story, since in late:
-            told = [claim for claim in slot.claims if claim.source == story]
-            for time, full in self._sightings(slot, story, since):
-                last = max((claim.observed_at for claim in told if claim.observed_at <= time), default=None)
-                if last is not None and last < time:
-                    yield from (claim._replace(observed_at=time) for claim in told if claim.observed_at == last)
-                elif last is None and full and time > since and all(old.source != story for old in slot.retracted):
+        late: dict[int, set[datetime]] = {}
+        for new in arrivals:
+            if self.latest and new.observed_at <= self.latest:
+                late.setdefault(new.source, set()).add(new.observed_at)
+        for story, times in late.items():
+            reports: dict[datetime, list[Claim]] = {}
+            for claim in slot.claims:
+                if claim.source == story:
+                    reports.setdefault(claim.observed_at, []).append(claim)
+            reported, earliest = sorted(reports), min(times)
+            for time, full in sorted(set(self._sightings(slot, story, times))):
+                if before := bisect_right(reported, time):
+                    if time not in reports:
+                        yield from (claim._replace(observed_at=time) for claim in reports[reported[before - 1]])
+                elif full and time > earliest and all(old.source != story for old in slot.retracted):
                     yield Claim(0, story, "", None, arrivals[0].confidence, time)
 
     def note_changes(self, changes: Iterable[tuple[int, int, int]]) -> None:
@@ -87,18 +95,27 @@ class Feeds:
                 touched = (s for s, source, p in changes if source == feed.source_id and p in feed.predicates)
                 look_again(feed, [self.write.by_id[subject_id] for subject_id in touched])
 
-    def _sightings(self, slot: Slot, story: int, since: datetime) -> Iterator[tuple[datetime, bool]]:
+    def _sightings(self, slot: Slot, story: int, times: set[datetime]) -> Iterator[tuple[datetime, bool]]:
+        """The deliveries that spoke of this slot at or next after these times, and whether each was a full export."""
         subject_id, source_id = subject_and_source(story)
-        key = self.write.by_id[subject_id].key
+        key, earliest = self.write.by_id[subject_id].key, min(times)
         for feed in self.all:
             covers = feed.source_id == source_id and slot.predicate.id in feed.predicates
-            if not (covers and key.startswith(feed.prefix) and feed.deliveries and feed.deliveries[-1] >= since):
+            if not (covers and key.startswith(feed.prefix) and feed.deliveries and feed.deliveries[-1] >= earliest):
                 continue
             if feed.full:
-                same_and_next = slice(bisect_left(feed.deliveries, since), bisect_right(feed.deliveries, since) + 1)
-                yield from ((time, True) for time in feed.deliveries[same_and_next])
-                continue
-            for last_seen, blank in fetch(_ROW, [feed.id, key_hash(key, hash_seed())]):
+                for since in times:
+                    same_and_next = slice(bisect_left(feed.deliveries, since), bisect_right(feed.deliveries, since) + 1)
+                    yield from ((time, True) for time in feed.deliveries[same_and_next])
+            elif row := self._rows_of(feed).get(subject_id):
+                last_seen, blank = row
                 time = last_seen or feed.deliveries[-1]
-                if time >= since and slot.predicate.id not in (blank or ()):
+                if time >= earliest and slot.predicate.id not in (blank or ()):
                     yield time, False
+
+    def _rows_of(self, feed: Feed) -> dict[int, list]:
+        """When it last saw each of this write's subjects, and what their rows left blank."""
+        if feed.id not in self._rows:
+            hashes = list(_by_key_hash(feed, self.write.by_id.values()))
+            self._rows[feed.id] = {subject_id: row for subject_id, *row in fetch(_ROWS, [feed.id, hashes])}
+        return self._rows[feed.id]
