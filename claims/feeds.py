@@ -10,6 +10,7 @@ from datetime import datetime
 
 from xxhash import xxh3_64_intdigest
 
+from claims.known_time import TICK
 from claims.models import Feed
 from claims.resolution.types import Claim
 from claims.slots import Slot, subject_and_source
@@ -86,6 +87,15 @@ class Feeds:
                         yield from (claim._replace(observed_at=time) for claim in reports[reported[before - 1]])
                 elif full and time > earliest and all(old.source != story for old in slot.retracted):
                     yield Claim(0, story, "", None, arrivals[0].confidence, time)
+
+    def last_repeats(self, slot: Slot, news: Claim) -> Iterator[Claim]:
+        """When partial feeds last repeated what this claim follows. They remember only a row's latest delivery."""
+        told = [claim for claim in slot.claims if claim.source == news.source and claim.observed_at < news.observed_at]
+        if told and not slot.predicate.many:
+            last = max(claim.observed_at for claim in told)
+            for time, full in self._sightings(slot, news.source, {last + TICK}):
+                if not full and time < news.observed_at:
+                    yield from (claim._replace(observed_at=time) for claim in told if claim.observed_at == last)
 
     def note_changes(self, changes: Iterable[tuple[int, int, int]]) -> None:
         """Take the subject, source and predicate of each claim that was stored."""

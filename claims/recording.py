@@ -186,6 +186,10 @@ class Recording:
         found = repeats(slot.claims + [entry.claim for entry in entries]) if slot.claims or len(entries) > 1 else {}
         kept = [entry for entry in entries if entry.claim.id not in found or found[entry.claim.id].needed]
         ids = {entry.claim.id: next(self.write.ids) for entry in kept}
+        if self.feeds.latest:
+            for news in {entry.claim.source: entry.claim for entry in reversed(kept) if not entry.implied}.values():
+                for claim in self.feeds.last_repeats(slot, news):
+                    self._sight(slot, claim, claim.repeats or claim.id)
         for _, claim, said, _ in kept:
             original = claim.repeats or (found[claim.id].of if claim.id in found else None)
             self._store(slot, claim._replace(id=ids[claim.id], repeats=original and ids.get(original, original)), said)

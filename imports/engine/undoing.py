@@ -4,6 +4,7 @@ from access.audit import audit
 from access.models import User
 from claims.models import Claim, Feed, FeedRow
 from claims.retraction import retract_imported
+from gate.database import fetch
 from gate.errors import Conflict
 from gate.locks import Lock, held
 from imports.matching.landing import part_again
@@ -11,6 +12,15 @@ from imports.models import Import
 
 _SUBJECTS_A_BATCH = 500
 _UNDOABLE = (Import.State.DONE, Import.State.FAILED, Import.State.UNDOING)
+# The rows of subjects of which the source no longer says anything. A full export without them ends nothing.
+_FORGET_UNSPOKEN = """
+    DELETE FROM claims_feedrow kept WHERE feed_id = %(feed)s AND NOT EXISTS (
+        SELECT FROM claims_claim claim
+        WHERE subject_id = kept.subject_id AND source_id = %(source)s AND predicate_id = ANY(%(predicates)s::smallint[])
+          AND NOT EXISTS (SELECT FROM claims_decision
+                          WHERE subject_id = claim.subject_id AND predicate_id = claim.predicate_id
+                            AND claim.id = ANY(targets)))
+"""
 
 
 def undo_import(run: Import, *, by: User | None) -> None:
@@ -32,6 +42,7 @@ def _forget_delivery(run: Import) -> None:
     for feed in Feed.objects.filter(source=run.source):
         if feed.begun_at == run.observed_at or run.observed_at in feed.deliveries:
             FeedRow.objects.filter(feed=feed).update(digest=None)
+            fetch(_FORGET_UNSPOKEN, {"feed": feed.id, "source": feed.source_id, "predicates": feed.predicates})
             if not others.filter(feed=feed).exists():
                 feed.deliveries = [time for time in feed.deliveries if time != run.observed_at]
                 feed.begun_at = max(feed.deliveries, default=None)

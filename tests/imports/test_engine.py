@@ -85,6 +85,27 @@ def test_a_late_export_splits_a_run_that_was_only_confirmed_by_digest(load, mapp
     assert [values(ACME, "plan", f"2025-0{month}-15") for month in (1, 2, 3)] == [["Pro"], ["Basic"], ["Pro"]]
 
 
+@pytest.mark.parametrize("mapping", [FULL, ACCOUNTS], ids=["full", "partial"])
+def test_a_split_run_resumes_by_its_last_sighting_though_the_row_has_changed_since(load, mapping):
+    for month, plan in [(1, "Pro"), (3, "Pro"), (4, "Team"), (2, "Basic")]:
+        load(HEADER, f"acme,{plan},5", mapping=mapping, on=f"2025-0{month}-01")
+    assert [values(ACME, "plan", f"2025-0{month}-15")[0] for month in (1, 2, 3, 4)] == ["Pro", "Basic", "Pro", "Team"]
+
+
+def test_an_export_is_not_held_for_the_rows_of_an_import_that_was_undone(load):
+    load(HEADER, "acme,Pro,5", on="2025-01-01")
+    load(HEADER, "acme,Pro,5", *(f"wrong{n},Pro,5" for n in range(20)), on="2025-02-01")
+    undo_import(Import.objects.last(), by=None)
+    assert not load(HEADER, "acme,Pro,5", on="2025-03-01").held
+
+
+def test_undoing_an_empty_export_leaves_the_guard_against_the_next(load):
+    load(HEADER, *(f"a{n},Pro,5" for n in range(20)), on="2025-01-01")
+    load(HEADER, "a0,Pro,5", on="2025-02-01", endings_confirmed=True)
+    undo_import(Import.objects.last(), by=None)
+    assert load(HEADER, "a0,Pro,5", on="2025-03-01").held
+
+
 def test_a_suppressed_value_is_counted_each_night_and_a_retracted_one_comes_back(load):
     load(HEADER, "acme,Pro,5", on="2025-01-01")
     decide("suppress", ACME, "plan", "Pro")
