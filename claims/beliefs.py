@@ -24,10 +24,11 @@ _COLUMNS = {
     "dated": "bool",
     "ending": "int2",
 }
+# One probe for each field. IS TRUE has the ids hashed: joined, each would scan all of a long field's open beliefs.
 _CLOSE = """
-    UPDATE claims_belief SET known_to = %s
-    FROM unnest(%s::bigint[], %s::smallint[], %s::bigint[]) old (subject, predicate, belief)
-    WHERE subject_id = old.subject AND predicate_id = old.predicate AND known_to = %s AND id = old.belief
+    UPDATE claims_belief SET known_to = %s FROM unnest(%s::bigint[], %s::smallint[]) old (subject, predicate)
+    WHERE subject_id = old.subject AND predicate_id = old.predicate AND known_to = %s
+      AND (id IN (SELECT unnest(%s::bigint[]))) IS TRUE
 """
 
 
@@ -59,7 +60,8 @@ class BeliefChanges:
 
     def save(self) -> None:
         if self.closed:
-            fetch(_CLOSE, [self.write.known_at, *map(list, zip(*self.closed, strict=True)), FOREVER])
+            fields = map(list, zip(*dict.fromkeys(closed[:2] for closed in self.closed), strict=True))
+            fetch(_CLOSE, [self.write.known_at, *fields, FOREVER, [closed[2] for closed in self.closed]])
         if self.added:
             copy_rows("claims_belief", _COLUMNS, self.added)
 

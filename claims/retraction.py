@@ -82,7 +82,7 @@ def retract_imported(*, import_id: int, subject_ids: list[int], by: User | None)
                     decisions.append(Decision(id=next(write.ids), targets=targets, **about, **made))
                     slot.take_back(targets)
                     changed.append(slot)
-        Decision.objects.bulk_create(decisions)
+        Decision.objects.bulk_create(decisions, batch_size=5_000)
         save_beliefs(write, set(changed))
         reread_rows(write, {slot.head for slot in changed}, {slot.predicate.id for slot in changed})
 
