@@ -1,6 +1,6 @@
 """Keeps erased and blocked people out of a write. What is refused here is stored nowhere."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from uuid import UUID
 
 from claims.keys import kind_of, reference_to
@@ -24,6 +24,14 @@ def keys_named(statements: Sequence[Statement]) -> set[str]:
     """The subjects of the statements, and those they refer to."""
     keys = {statement.subject for statement in statements}
     return keys | {said.value.fact for said in statements if said.value and said.predicate.is_reference}
+
+
+def erased_among(names: Collection[str]) -> dict[str, UUID]:
+    """Of these keys and e-mail addresses, an erased person's. A key may be an address, also behind a prefix."""
+    addresses = {name: fold_email(name.rpartition(":")[2]) for name in names if "@" in name}
+    gone = buried_by(Kind.EMAIL, addresses.values())
+    erased = buried_by(Kind.KEY, [name for name in names if name.startswith(PERSON)])
+    return erased | {name: gone[address] for name, address in addresses.items() if address in gone}
 
 
 def admit(
@@ -52,8 +60,7 @@ def is_unremarkable(keys: list[str], columns: Sequence[tuple[Predicate, Sequence
     named = keys + [value.fact for value in of_type(*SUBJECT_KINDS, ValueType.EMAIL)]
     text = " ; ".join([value.text for value in of_type(ValueType.TEXT)])  # no key, address or number spans this
     return not (
-        buried_by(Kind.KEY, [key for key in named if key.startswith(PERSON)])
-        or buried_by(Kind.EMAIL, [fold_email(key.split(":", 1)[-1]) for key in named if "@" in key])
+        erased_among(named)
         or buried_by(Kind.PHONE, [value.fact for value in of_type(ValueType.PHONE)])
         or redact_buried([text]) != [text]
     )
@@ -78,10 +85,7 @@ def _by_tombstone(
 ) -> Iterator[tuple[int, UUID]]:
     stated = [(position, said, said.value.fact) for position, said in enumerate(statements) if said.value]
     people = {key for key in keys if kind_of(key) == PERSON}
-    erased = erased | buried_by(Kind.KEY, people)
-    keyed_by_address = {key: fold_email(key.partition(":")[2]) for key in keys if "@" in key}
-    gone = buried_by(Kind.EMAIL, keyed_by_address.values())
-    erased |= {key: gone[address] for key, address in keyed_by_address.items() if address in gone}
+    erased = erased | erased_among(keys)
 
     for value_type, kind in _ADDRESSES.items():
         addresses = [entry for entry in stated if entry[1].predicate.type == value_type]

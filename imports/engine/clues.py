@@ -2,14 +2,13 @@
 
 from uuid import UUID
 
+from claims.admission import erased_among
 from claims.keys import kind_of
 from claims.models import PERSON
 from claims.statements import Outcome, Verdict
 from claims.writing import Write
 from gate.database import fetch
-from gate.tombstones import Kind, buried_by
 from imports.engine.rows import Subject
-from imports.mapping import Hint
 
 _STORE = """
     INSERT INTO imports_clue (run_id, subject_id, kind, value)
@@ -20,7 +19,7 @@ _STORE = """
 def erased_by_hint(subjects: list[Subject]) -> dict[str, UUID]:
     """The people whose rows carry an erased person's key or address in a column that is only used for matching."""
     hints = [(it.key, hint) for it in subjects if it.hints and kind_of(it.key) == PERSON for hint in it.hints]
-    gone = _buried([hint for _, hint in hints])
+    gone = erased_among({hint.value for _, hint in hints})
     return {key: gone[hint.value] for key, hint in hints if hint.value in gone}
 
 
@@ -32,7 +31,7 @@ def store_clues(import_id: int, write: Write, subjects: list[Subject], outcome: 
         if Verdict.TOMBSTONED not in outcome.verdicts[subject.first : subject.end]
         for hint in subject.hints
     ]
-    gone, screen = _buried([hint for _, hint in hints]), write.screen
+    gone, screen = erased_among({hint.value for _, hint in hints}), write.screen
     clues = {
         (subject_id, *hint)
         for subject_id, hint in hints
@@ -40,10 +39,3 @@ def store_clues(import_id: int, write: Write, subjects: list[Subject], outcome: 
     }
     if clues:
         fetch(_STORE, [import_id, *map(list, zip(*sorted(clues), strict=True))])
-
-
-def _buried(hints: list[Hint]) -> dict[str, UUID]:
-    if not hints:
-        return {}
-    emails, keys = ({hint.value for hint in hints if hint.kind == kind} for kind in ("email", "key"))
-    return buried_by(Kind.EMAIL, emails) | buried_by(Kind.KEY, keys)

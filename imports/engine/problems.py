@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from claims.admission import erased_among
 from gate.screen import Screen
-from gate.tombstones import Kind, buried, redact_buried
+from gate.tombstones import redact_buried
 from imports.engine.report import MAX_LISTED_PROBLEMS, RowProblem
 from imports.models import ImportProblem
 
@@ -20,7 +21,7 @@ def store_problems(import_id: int, screen: Screen, problems: list[RowProblem]) -
 
 def screened(screen: Screen, problems: list[RowProblem]) -> Iterator[RowProblem]:
     texts = [" \n ".join([problem.key, *problem.cells.values()]) for problem in problems]
-    erased = buried(Kind.KEY, {problem.key for problem in problems})
+    erased = erased_among({problem.key for problem in problems})
     for problem, text, redacted in zip(problems, texts, redact_buried(texts), strict=True):
         if problem.key in erased or text != redacted or screen.mentions(text):
             yield problem._replace(key="", cells={})

@@ -9,11 +9,11 @@ from contextlib import suppress
 from itertools import chain, islice
 
 from access.audit import audit
+from claims.admission import erased_among
 from claims.merging import NewReference, merge_pairs, unmerge_subject
 from claims.models import Claim, Membership, Subject
 from claims.writing import open_write
 from gate.screen import current_screen
-from gate.tombstones import Kind, buried
 from imports.matching.evidence import shared_addresses
 from imports.matching.pairs import kept_apart
 from imports.models import Clue, Import, Pair
@@ -56,7 +56,7 @@ def _by_key(run: Import) -> Iterator[Match]:
     while chunk := list(islice(clues, _PAIRS_A_WRITE)):
         with open_write() as write:
             keys = {key for _, key in chunk if not write.screen.mentions(key)}
-            write.lock(keys=keys - buried(Kind.KEY, keys))
+            write.lock(keys=keys - erased_among(keys).keys())
         for subject_id, key in chunk:
             if other := write.by_key.get(key):
                 yield (other.id, subject_id, "key") if other.id in write.created else (subject_id, other.id, "key")

@@ -56,3 +56,15 @@ def test_a_first_load_redacts_an_erased_key_at_the_end_of_a_cell(load, officer):
     load("Id,Note", "a,Ask person:ana", "b,Call person:ana", mapping=mapping, source="desk")
     assert values("account:b", "note")[0].startswith("Call ")
     assert tables_holding("Ask person:ana", "Call person:ana") == set()
+
+
+def test_an_erased_address_is_refused_as_a_key_behind_a_prefix(load, officer):
+    load(HEADER, ANA, mapping=MAPPING)
+    erase("person:ana", officer)
+    keyed = 'kind = "person"\nkey = "Id"\nprefix = "chat"\n[columns]\nName = "name"\n'
+    assert (
+        load("Id,Name", "Quill@acme.example,Ana Quillfeather", mapping=keyed, source="chat").counts["tombstoned"] == 1
+    )
+    pointing = BY_HINT.replace('"email"', '"id:chat"')
+    load("Id,Name,Email", "7,Ana Quillfeather,quill@acme.example", mapping=pointing, source="desk")
+    assert tables_holding("Quillfeather", "quill@") == set()
