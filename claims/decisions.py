@@ -54,7 +54,7 @@ def suppress_fact(
     with judging(subject, predicate, [value, right_value], may_create=True, **who) as judgement:
         slot, fact, said = judgement.about(0)
         starts = [period.valid_from for period in slot.periods() if period.fact == fact and period.standing in _STANDS]
-        same = [d.id for d in slot.decisions if d[1:4] == (Action.SUPPRESS, fact, since or ALWAYS)]
+        same = [made.id for made in slot.suppressions(fact) if made.valid_from == (since or ALWAYS)]
         now = judgement.write.known_at
         decided = Decided(same[0], now) if same else judgement.decide(slot, Action.SUPPRESS, fact, said, since)
         if right_value:
@@ -68,9 +68,9 @@ def suppress_fact(
 def lift_suppression(*, subject: str, predicate: Predicate, value: Value, **who: Unpack[Context]) -> Decided:
     with judging(subject, predicate, [value], **who) as judgement:
         slot, fact, _ = judgement.about(0)
-        if not (suppressions := _suppressions(slot, fact)):
+        if not (suppressions := slot.suppressions(fact)):
             raise Conflict("That value is not suppressed.")
-        return judgement.take_back(slot, DecisionRow.Action.LIFT, suppressions)
+        return judgement.take_back(slot, DecisionRow.Action.LIFT, [made.id for made in suppressions])
 
 
 def correct_period(
@@ -97,7 +97,7 @@ def correct_period(
         ]
         if value or not predicate.many:
             slot, fact, said = judgement.about(0)
-            if fact and any(d[1:3] == (Action.SUPPRESS, fact) and d.valid_from <= start for d in slot.decisions):
+            if any(made.valid_from <= start for made in slot.suppressions(fact)):
                 raise Conflict("That value is suppressed. Lift the suppression first.")
             decided.append(judgement.decide(slot, Action.CORRECT, fact, said, start, valid_to))
         if not decided:
@@ -118,10 +118,6 @@ def settle_contest(
         if fact not in standing:
             raise Conflict("That value is not one of those in the contest. Use Correct to give another.")
         return judgement.decide(slot, Action.SETTLE, fact, said, at)
-
-
-def _suppressions(slot: Slot, fact: str | None) -> list[int]:
-    return [decision.id for decision in slot.decisions if decision.action == Action.SUPPRESS and decision.fact == fact]
 
 
 def _cleared(judgement: Judgement) -> list[tuple[Slot, Said]]:

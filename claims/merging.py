@@ -10,8 +10,9 @@ from datetime import datetime
 from access.audit import audit
 from access.models import User
 from claims.beliefs import resolve_again
+from claims.feeds import reread_rows
 from claims.keys import kind_of, reference_to
-from claims.models import Belief, Membership, Subject
+from claims.models import Belief, Decision, Membership, Subject
 from claims.resolution.types import FOREVER
 from claims.subjects import NO_SUCH_SUBJECT
 from claims.writing import Write, open_write
@@ -111,3 +112,8 @@ def _move(write: Write, heads: dict[int, int], referring: list[tuple[int, int]],
     said = fetch(_SAID_OF, {"ids": list(heads)}, prepare=False)
     places = [*said, *((left[key], predicate_id) for key, predicate_id in said), *referring]
     resolve_again(write, {(write.by_id[key].head, predicate_id, None) for key, predicate_id in places})
+    pooled = [key for head in set(heads.values()) for key in write.group(head)]
+    if suppressed := Decision.objects.filter(subject__in=pooled, action=Decision.Action.SUPPRESS):
+        reread_rows(
+            write, {write.by_id[it.subject_id].head for it in suppressed}, {it.predicate_id for it in suppressed}
+        )

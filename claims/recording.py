@@ -18,7 +18,7 @@ from claims.feeds import Feeds
 from claims.keys import reference_to
 from claims.models import Feed
 from claims.resolution import repeats
-from claims.resolution.types import FOREVER, Action, Claim
+from claims.resolution.types import FOREVER, Claim
 from claims.slots import Said, Slot, SlotKey, load_slots, story_of, subject_and_source
 from claims.sources import default_confidence
 from claims.statements import Outcome, Statement, Verdict
@@ -228,10 +228,10 @@ class Recording:
         self.rows.append((*where, *said, claim.record, *claim[4:], self.write.known_at, *self.origin))
 
     def _judge(self, slot: Slot, claim: Claim, position: int, claim_id: int, verdict: Verdict) -> None:
-        for decision in slot.decisions:
-            reaches = max(decision.valid_from, claim.valid_from or claim.observed_at) < (claim.valid_to or FOREVER)
-            in_force = claim.valid_from or claim.observed_at >= decision.valid_from
-            if decision.action == Action.SUPPRESS and decision.fact == claim.fact and reaches and in_force:
+        for decision in slot.suppressions(claim.fact) if slot.decisions else ():
+            # A dated claim speaks of its whole period, and an undated one of the moment at which it was observed.
+            since = decision.valid_from
+            if since < (claim.valid_to or FOREVER) if claim.valid_from else since <= claim.observed_at:
                 verdict = Verdict.SUPPRESSED
                 self.reassertions[slot.head, decision.id, subject_and_source(claim.source)[1]] += 1
         if self.outcome.verdicts[position] != Verdict.ADDED:  # a nothing may reach several slots

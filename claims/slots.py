@@ -50,6 +50,9 @@ class Slot:
     def periods(self) -> list[Period]:
         return resolve(self.claims, self.decisions, self.predicate.epsilon)
 
+    def suppressions(self, fact: str | None) -> list[Decision]:
+        return [made for made in self.decisions if made.action == Action.SUPPRESS and made.fact == fact]
+
     def first_written(self) -> dict[str | None, str]:
         """Each fact as it was first spelled."""
         entries: list[Claim | Decision] = [*self.claims, *self.decisions]

@@ -53,7 +53,7 @@ class FirstRows:
 
     def _take(self, subjects: list[Subject]) -> None:
         if not subjects:
-            return None
+            return
         subjects.sort(key=lambda subject: subject.key)  # as their ids will be, so that the indexes grow at their ends
         read = self.job.plan.subjects[subjects[0].rows[0][2]]
         cells = list(zip(*(subject.rows[0][4] for subject in subjects), strict=True))
@@ -62,14 +62,15 @@ class FirstRows:
         ]
         odd = {n for values in table if not _PLAIN.issuperset(map(type, values)) for n in _odd_ones(values)}
         if odd := odd | {n for n, (_, *row) in enumerate(zip(subjects, *table, strict=True)) if not any(row)}:
-            return self._take([subject for n, subject in enumerate(subjects) if n not in odd])
+            self._take([subject for n, subject in enumerate(subjects) if n not in odd])
+            return
         columns = [
             Column(self.job.predicates[column.name], values) for column, values in zip(read.columns, table, strict=True)
         ]
         hints = [list(map(column.convert, cells[column.position])) for column in read.hints]
         named = [hint.value for found in hints for hint in found if type(hint) is Hint]
         if not is_unremarkable([subject.key for subject in subjects] + named, columns):
-            return None
+            return
         self.subjects, self.columns = subjects, columns
         for subject, *found in zip(subjects, *hints, strict=True) if hints else ():
             subject.hints = [hint for hint in found if type(hint) is Hint]
@@ -81,7 +82,6 @@ class FirstRows:
             ):
                 subject.stated -= 1
                 subject.blank = [*(subject.blank or ()), predicate.id]
-        return None
 
     def _converted(self, name: str, values: list[Any]) -> list[Any]:
         if adjust := self.job.adjusters.get(name):

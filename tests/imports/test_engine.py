@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from access.installation import change_installation
+from claims.merging import merge_subjects
 from claims.models import Claim, Predicate, Reassertion, Source, Subject
 from claims.public_ids import stored_id
 from claims.reading import read_subject
@@ -115,6 +116,14 @@ def test_a_suppressed_value_is_counted_each_night_and_a_retracted_one_comes_back
     retract_claim(claim_id=stored_id(read_subject(ACME)[0]["claims"][0]), by=None)
     load(HEADER, "acme,Pro,5", on="2025-01-04")
     assert (values(ACME, "plan"), values(ACME, "seats")) == ([], ["5"])
+
+
+def test_a_suppression_that_comes_with_a_merge_is_counted_too(load):
+    load(HEADER, "acme,Pro,5", "twin,,5", on="2025-01-01")
+    decide("suppress", "account:twin", "plan", "Pro")
+    acme, twin = Subject.objects.order_by("key")
+    merge_subjects(duplicate_id=twin.id, into_id=acme.id, by=None)
+    assert load(HEADER, "acme,Pro,5", "twin,,5", on="2025-02-01").counts["suppressed"] == 1
 
 
 def test_a_new_confidence_reaches_rows_that_did_not_change(load):
