@@ -1,6 +1,6 @@
-from importlib import import_module
-
 from django.apps import AppConfig
+
+from gate.deferring import deferred
 
 
 class ErasureConfig(AppConfig):
@@ -8,7 +8,10 @@ class ErasureConfig(AppConfig):
 
     def ready(self) -> None:
         from access.chain import anchor_sources
-        from erasure.anchors import anchored_heads
+        from erasure import events
+        from gate.ledger import replayers
+        from gate.screen import term_recoverers
 
-        anchor_sources.append(anchored_heads)
-        import_module("erasure.replay")  # registers with the ledger
+        anchor_sources.append(deferred("erasure.anchors.anchored_heads"))
+        replayers.update({kind: deferred(f"erasure.replay.{kind}_again") for kind in events.KINDS})
+        term_recoverers.append(deferred("erasure.replay.start_again"))

@@ -13,6 +13,7 @@ RELEASE = "release"
 UNRESTRICT = "unrestrict"
 LIFT = "lift"
 FINISH = "finish"  # the checks have passed, and the request's key is about to be destroyed
+KINDS = (BLOCK, BURY, HOLD, RELEASE, UNRESTRICT, LIFT, FINISH)
 
 
 def approval_of(request: Request) -> Event:

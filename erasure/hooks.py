@@ -1,4 +1,4 @@
-"""Where stores outside the database, and copies that are kept, join an erasure. Register in `ErasureConfig.ready`."""
+"""Where stores outside the database, and copies that are kept, join an erasure. Register in an app's `ready`."""
 
 from collections.abc import Callable, Iterable
 from datetime import date

@@ -1,6 +1,7 @@
 """Brings a database that is behind the ledger up to date: after a crash, and after a restore of any kind.
 
 Everything is found again by keyed hash. The purge, scrub and verification then run as they did the first time.
+Each kind of event is replayed by the function `<kind>_again`.
 """
 
 import uuid
@@ -20,9 +21,9 @@ from erasure.models import VALUE, Request
 from erasure.reach import Choices, Known, aim, known_by, target_of
 from erasure.recovery import fingerprint, recover
 from gate.keys import keyed_hash
-from gate.ledger import Event, replays
+from gate.ledger import Event
 from gate.personal_data import Target, removable
-from gate.screen import TermsLost, fact_id, term_recoverers
+from gate.screen import TermsLost, fact_id
 from gate.terms import Search, Term
 from gate.tombstones import Kind, bury
 
@@ -32,7 +33,6 @@ _BY_HASH = (
 )
 
 
-@replays(events.BLOCK)
 def block_again(event: Event) -> None:
     data = event.data
     request = Request.objects.filter(id=event.request).first() or Request(id=event.request, kind=data["kind"])
@@ -52,7 +52,6 @@ def block_again(event: Event) -> None:
     audit("erasure.replayed", by=None, request=request.id, position=event.position)
 
 
-@replays(events.FINISH)
 def finish_again(event: Event) -> None:
     """This database was caught between the approval and the receipt. Its checks are void, and its key may be gone."""
     start_again(event.request)
@@ -68,32 +67,24 @@ def start_again(request_id: uuid.UUID) -> None:
     put_block(request, target, {})
 
 
-term_recoverers.append(start_again)
-
-
-@replays(events.BURY)
 def bury_again(event: Event) -> None:
     bury(event.request, event.data["tombstones"])
     touched = _subjects_among(event.data["keys"])
     Subject.objects.filter(id__in=touched).update(touched_by_erasure=True)
 
 
-@replays(events.HOLD)
 def hold_again(event: Event) -> None:
     Request.objects.filter(id=event.request).update(held_at=event.at)
 
 
-@replays(events.RELEASE)
 def release_again(event: Event) -> None:
     Request.objects.filter(id=event.request).update(held_at=None, released_at=event.at)
 
 
-@replays(events.UNRESTRICT)
 def unrestrict_again(event: Event) -> None:
     end_restriction(Request.objects.get(id=event.request), event.at)
 
 
-@replays(events.LIFT)
 def lift_again(event: Event) -> None:
     drop_tombstones(Request.objects.get(id=event.request), event.at)
 

@@ -34,17 +34,8 @@ class Event:
     seal: str
 
 
-_replayers: dict[str, Callable[[Event], None]] = {}
-
-
-def replays(kind: str) -> Callable[[Callable[[Event], None]], Callable[[Event], None]]:
-    """Register what brings a database that missed an event of this kind up to date."""
-
-    def register(replayer: Callable[[Event], None]) -> Callable[[Event], None]:
-        _replayers[kind] = replayer
-        return replayer
-
-    return register
+# By kind: what brings a database that missed such an event up to date.
+replayers: dict[str, Callable[[Event], None]] = {}
 
 
 @contextmanager
@@ -54,9 +45,9 @@ def exclusively() -> Iterator[None]:
         hold(Lock.WRITES)
         state = bound_state()
         while event := read_event(state.position + 1, after=state.head):
-            if event.kind not in _replayers:
+            if event.kind not in replayers:
                 raise Unavailable("The erasure ledger was written by a newer Claimbook. Upgrade this installation.")
-            _replayers[event.kind](event)
+            replayers[event.kind](event)
             _advance(event)
             state.refresh_from_db()
         yield
