@@ -57,7 +57,7 @@ class Term:
 
     @property
     def _spellings(self) -> list[str]:
-        """A name is also found the other way round, as Jennings, Ana, and without its apostrophes."""
+        """A name is also found the other way round, as Jennings, Ana, as ana.jennings, and without apostrophes."""
         spellings = [text := plain(self.text)]
         if self.kind != "name":
             return spellings
@@ -65,6 +65,7 @@ class Term:
             spellings.append(f"{parts[2]} {parts[1]}")
         elif len(words := text.split()) == 2 and "," not in text:
             spellings.append(f"{words[1]}, {words[0]}")
+        spellings += [text.replace(" ", ".")] if " " in text else []
         return [*spellings, *(spelling.replace("'", "") for spelling in spellings if "'" in spelling)]
 
 
@@ -155,6 +156,7 @@ def _word_pattern(text: str, kind: str) -> str:
     # A longer address or key is someone else's: jo.ana@example.com, person:ana-2.
     before = rf"(?<!{_LETTER}[._+-])" if kind == "email" else ""
     after = rf"(?![._@+-]{_LETTER})" if kind in ("email", "key") else ""
+    after += r"(?![a-z0-9._+-]*@)" if kind == "name" and len(words) == 1 and "." in text else ""
     before += f"(?<!{_LETTER})" if re.match(_LETTER, words[0]) else ""
     after += f"(?!{_LETTER if re.match(_LETTER, words[-1][-1]) else _SAME_SYLLABLE})"
     return before + body + after

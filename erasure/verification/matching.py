@@ -17,6 +17,7 @@ _UNSPACED_SCRIPTS = (range(0x0E00, 0x0F00), range(0x1100, 0x1200), range(0x2E80,
 _NO_ACCENTS = dict.fromkeys(range(0x300, 0x370)) | str.maketrans({"đ": "d", "ı": "i", "ł": "l", "ø": "o"})
 _SYLLABLE_ENDINGS = frozenset(map(chr, [*range(0x11A8, 0x1200), 0x3099, 0x309A]))
 _NUMBER_PUNCTUATION = frozenset(" ()./-")
+_IN_MAILBOX = "abcdefghijklmnopqrstuvwxyz0123456789._+-"
 _REFERENCE = re.compile(r"^REF:(\d+)$")
 
 
@@ -76,13 +77,13 @@ def _needles(term: Term) -> Iterator[Needle]:
     if term.kind != "name":
         yield Needle(term, text.split())
         return
-    for name in _orders_of(text):
+    for name in _forms_of(text):
         for spelling in dict.fromkeys([name, name.replace("'", "")]):
             yield Needle(term, spelling.replace("-", " ").replace("_", " ").split())
 
 
-def _orders_of(name: str) -> Iterator[str]:
-    yield name
+def _forms_of(name: str) -> Iterator[str]:
+    yield from dict.fromkeys([name, name.replace(" ", ".")])
     surname, comma, given = name.partition(", ")
     if comma and surname and name.count(",") == 1:
         yield f"{given} {surname}"
@@ -126,6 +127,9 @@ def _is_whole_word(before: str, after: str, needle: Needle) -> bool:
     if _is_letter(needle.pieces[0][0]) and _is_letter(before[-1:]):
         return False
     if _is_letter(after[:1]) if _is_letter(needle.pieces[-1][-1]) else after[:1] in _SYLLABLE_ENDINGS:
+        return False
+    is_dotted_name = needle.term.kind == "name" and len(needle.pieces) == 1 and "." in needle.pieces[0]
+    if is_dotted_name and after.lstrip(_IN_MAILBOX).startswith("@"):  # an address, which may be anyone's
         return False
     if needle.term.kind == "email" and before.endswith(tuple("._+-")) and _is_letter(before[-2:-1]):
         return False
