@@ -10,11 +10,13 @@ from access.users import add_user
 from claimbook.demo.cast import STAFF
 from claimbook.demo.documents import add_documents
 from claimbook.demo.history import write_history
+from claimbook.demo.messages import add_messages
 from claimbook.demo.privacy import file_requests
 from claimbook.demo.script import Script
 from claimbook.demo.stories import tell_stories
 from claimbook.demo.work import leave_work_open
 from gate.screen import current_screen
+from knowledge.messages.extraction.running import extract_waiting
 
 
 def load_demo() -> list[tuple[str, str, str]]:
@@ -23,6 +25,7 @@ def load_demo() -> list[tuple[str, str, str]]:
     if not User.objects.exists():
         _load_customers()
     file_requests()
+    extract_waiting()
     logins = []
     for username, _, role in STAFF:
         user, password = User.objects.get(username=username), secrets.token_urlsafe(9)
@@ -44,3 +47,4 @@ def _load_customers() -> None:
         leave_work_open(script)
         script.play()
         add_documents(script)
+        add_messages(script)

@@ -8,6 +8,7 @@ from handoff.book import book_of
 from handoff.handoffs.changes import changed_since
 from handoff.handoffs.models import Handoff
 from handoff.handoffs.reading import accounts_of
+from knowledge.models import Proposal
 from tests.erasing import tables_holding
 from tests.facts import ACME, assert_beliefs_are_fresh, history_size, values
 
@@ -26,6 +27,8 @@ def test_the_demo_shows_what_it_promises_and_loads_once(client):
     assert Reassertion.objects.get().times == 50
     assert sorted(Request.objects.values_list("state", flat=True)) == ["accepted", "verified"]
     assert tables_holding("Vossberg") == set()
+    waiting = Proposal.objects.filter(state="waiting").values_list("predicate__name", flat=True)
+    assert sorted(waiting) == ["arr", "promise", "promise", "renewal_date", "seats", "title"]
     assert_beliefs_are_fresh()
 
     handoff = Handoff.objects.get()

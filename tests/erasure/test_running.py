@@ -25,6 +25,13 @@ PAUSES = """
     CREATE CONSTRAINT TRIGGER pause AFTER UPDATE ON erasure_request INITIALLY DEFERRED
     FOR EACH ROW WHEN (OLD.step <> NEW.step) EXECUTE FUNCTION pause()
 """
+CONVERSE = """
+from access.models import User
+from knowledge.answers.asking import ask
+from knowledge.models import Conversation
+user = User.objects.get(username="priya")
+ask(question=input(), conversation=Conversation(user=user), by=user)
+"""
 APPROVAL = ""
 STEPS = [APPROVAL, "purge", "scrub", "verify", "sign"]
 
@@ -66,6 +73,17 @@ class Office(Installation):
         self.store(f"account:{len(surname)}", champion=key, note=f"ANA {surname.upper()} called")
         return "/erasures/" + self.call("/erasures", {"subject": key, "reason": f"{surname} wrote in"}).json()["id"]
 
+    def write_about(self, surname):
+        """Put them in a document, their own message, a colleague's reply, a proposal and a conversation."""
+        name, address, words = f"Ana {surname}", f"{surname}@acme.example", "My narwhal is unwell."
+        runbook = {"key": "runbook", "title": "Runbook", "text": f"Outages go to {name}.", "valid_from": "2024-01-01"}
+        self.call("/documents", runbook).raise_for_status()
+        reply = f"{name} is our champion for outages.\n\nOn 3 May 2024 10:00, {name} <{address}> wrote:\n> {words}"
+        for author, text in ((address, words), ("bo@acme.example", reply)):
+            self.call("/messages", {"author": author, "sent_at": "2024-05-04", "text": text}).raise_for_status()
+        wait_for(lambda: self.sql("SELECT 1 FROM knowledge_proposal"), seconds=180)
+        self.run("shell", "-c", CONVERSE, input=f"Has {name} a narwhal?")
+
     def approve(self, path):
         return self.api(self.officer, f"{path}/approve", {"identity_check": "Called back"})
 
@@ -97,6 +115,7 @@ def office(tmp_path_factory):
 
 def test_no_file_holds_the_person_after_the_receipt(office, tmp_path):
     path = office.person("Jennings")
+    office.write_about("Jennings")
     with office.connect(autocommit=False) as aborted:
         aborted.execute("INSERT INTO claims_source (name, confidence_by_predicate) VALUES ('Ana Jennings', '{}')")
         aborted.rollback()
@@ -107,11 +126,16 @@ def test_no_file_holds_the_person_after_the_receipt(office, tmp_path):
     shutil.copy(table, table.with_name("999999"))
     holding = office.files_holding("jennings")
     assert set(map(office.file_of, ["claims_subject", "subject_key", "claims_source", "pg_statistic"])) <= holding
+    texts = ["knowledge_wording", "knowledge_part", "knowledge_participant", "knowledge_proposal", "knowledge_turn"]
+    assert set(map(office.file_of, texts)) <= holding
     assert any("pg_wal" in name for name in holding)
+    assert office.file_of("knowledge_part") in office.files_holding("narwhal")
 
     assert office.approve(path).json()["state"] == "blocked"
     receipt = office.await_receipt(path)
-    assert office.files_holding("jennings") == set()
+    assert office.files_holding("jennings") == office.files_holding("narwhal") == set()
+    citations = office.call("/ask", {"question": "Who takes outages?"}).json()["citations"]
+    assert {one["text"] for one in citations} == {"Outages go to [removed].", "[removed] is our champion for outages."}
     assert office.files_holding(CONTROL)
     assert receipt["retained_copies"] == []
 

@@ -28,7 +28,7 @@ _CHANGED_TO = re.compile(rf"\bfrom {_COUNT}(?: {_SEAT})? to (?P<count>{_COUNT})"
 _A_DIFFERENCE = re.compile(
     r"\b(?:add(?:ed|ing)?|remov\w+|drop(?:ped)?|cancel\w*|another|extra|by|from|unused|up to a maximum of) $", re.I
 )
-_FURNITURE = re.compile(r"\b(?:room|table|venue|dinner|event|flight|train|theat(?:re|er)|board|workshop)\b", re.I)
+_FURNITURE = re.compile(r"\b(?:room|table|venue|dinner|event|flight|train|theat(?:re|er)|the board|workshop)\b", re.I)
 
 _RENEWAL = re.compile(
     r"\brenew(?:s|al|ing)?\b|\b(?:contract|subscription|agreement|term)\b[^,]{0,30}?"
