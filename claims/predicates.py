@@ -15,6 +15,7 @@ from claims.models import Predicate
 from claims.values import RawValue, Value, ValueType, parse_value
 from gate.errors import Conflict, Refused
 from gate.queueing import queue_task
+from gate.screen import current_screen
 
 MAX_PREDICATES = 2_000
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,62}")
@@ -33,10 +34,14 @@ def all_predicates() -> Predicates:
     return Predicates((predicate.name, predicate) for predicate in Predicate.objects.all())
 
 
-def create_predicate(*, name: str, type: str, many: bool = False, label: str = "", by: User | None) -> Predicate:
-    """Create it, or return the same one that already exists."""
+def check_name(name: str) -> None:
     if not _NAME.fullmatch(name):
         raise Refused(f"{name[:100]!r} cannot be a field's name: use up to 63 lower-case letters, digits and _.")
+
+
+def create_predicate(*, name: str, type: str, many: bool = False, label: str = "", by: User | None) -> Predicate:
+    """Create it, or return the same one that already exists."""
+    check_name(name)
     if type not in list(ValueType):
         raise Refused(f"Unknown type {type[:100]!r}. The types are {', '.join(ValueType)}.")
     with transaction.atomic():
@@ -77,11 +82,13 @@ def allowed_only(predicate: Predicate) -> Callable[[Value], Value]:
             if spellings.setdefault(parse_value(kind, spelling).fact, meant) != meant:
                 raise Refused(f"{spelling!r} stands for two of the allowed values.")
 
+    listed = current_screen().redact(", ".join(predicate.allowed)) if spellings else ""
+
     def choose(value: Value) -> Value:
         if not spellings:
             return value
         if value.fact not in spellings:
-            raise Refused(f"{predicate.label} must be one of: {', '.join(predicate.allowed)}.")
+            raise Refused(f"{predicate.label} must be one of: {listed}.")
         return spellings[value.fact]
 
     return choose

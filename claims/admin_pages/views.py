@@ -10,12 +10,19 @@ from claims.predicates import change_predicate, create_predicate
 from claims.resolution.types import CERTAIN
 from claims.sources import change_confidence
 from claims.values import ValueType
+from gate.errors import Conflict
+from gate.mentions import strings_in
+from gate.screen import current_screen
 from ui.forms import refusals_on
 
 
 @allow(Role.ADMIN)
 def fields(request: UserRequest) -> HttpResponse:
-    rows = [(it, TYPE_LABELS[ValueType(it.type)], it.epsilon * 100 / CERTAIN) for it in Predicate.objects.all()]
+    redact = current_screen().redact
+    rows = [
+        (it, TYPE_LABELS[ValueType(it.type)], it.epsilon * 100 / CERTAIN, redact(", ".join(it.allowed)))
+        for it in Predicate.objects.all()
+    ]
     return render(request, "claims/fields.html", {"rows": rows, "sources": Source.objects.all()})
 
 
@@ -31,6 +38,10 @@ def new_field(request: UserRequest) -> HttpResponse:
 @allow(Role.ADMIN)
 def field(request: UserRequest, pk: int) -> HttpResponse:
     predicate = get_object_or_404(Predicate, pk=pk)
+    if any(map(current_screen().mentions, strings_in(predicate.allowed))):
+        raise Conflict(
+            "This field's allowed values name someone who is blocked. It can be edited once they are erased."
+        )
     form = FieldForm(request.POST or None, predicate)
     if form.is_valid():
         with refusals_on(form):
@@ -48,6 +59,6 @@ def source_trust(request: UserRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         confidence = form.cleaned_data["confidence"]
         change_confidence(source=source, confidence=confidence, by_predicate=form.by_predicate(), by=request.user)
-        messages.success(request, f"Saved. It counts from the next time that {source} says something.")
+        messages.success(request, "Saved. It counts from the next time that this source says something.")
         return redirect("claims:source_trust", pk)
     return render(request, "claims/source_trust.html", {"form": form, "source": source})

@@ -1,8 +1,11 @@
 from datetime import timedelta
 
+from django.urls import reverse
+
 from claims.margins import apply_new_margins
 from claims.models import Predicate, Source
-from tests.facts import ACME, assert_beliefs_are_fresh, say, values
+from tests.erasing import approved
+from tests.facts import ACME, assert_beliefs_are_fresh, describe, say, values
 
 PLAN = {"label": "Plan", "applies_to": "account", "epsilon": "10"}
 
@@ -46,3 +49,20 @@ def test_billing_owns_arr(signed_in, admin):
     signed_in(admin).post(f"/settings/fields/trust/{billing.id}/", {"confidence": "", f"field-{arr.id}": "95"})
     say(ACME, "arr", 200, "billing")
     assert values(ACME, "arr") == ["200"]
+
+
+def test_a_blocked_person_is_named_by_no_source_or_allowed_value(signed_in, api, admin, agent, officer):
+    describe("person:ana", "Sheet of Ana Quillfeather", name="Ana Quillfeather")
+    Predicate.objects.filter(name="plan").update(allowed={"Deal with Ana Quillfeather": []})
+    client = signed_in(admin)
+    paths = [reverse("claims:fields"), reverse("claims:source_trust", args=[Source.objects.get().id])]
+    paths.append(reverse("claims:field", args=[Predicate.objects.get(name="plan").id]))
+    claims = [{"subject": ACME, "predicate": "plan", "value": "Pro", "source": "crm"}]
+
+    def naming():
+        replies = [*map(client.get, paths), api(agent).post("/claims", claims=claims)]
+        return ["Quillfeather" in reply.text for reply in replies]
+
+    assert all(naming())
+    approved("person:ana", officer)
+    assert not any(naming())
