@@ -1,4 +1,4 @@
-"""Binds a mapping to a table as this installation would, to learn early what would stop the import."""
+"""Binds a mapping to a table with this installation's fields and settings, and refuses what cannot be imported."""
 
 from access.installation import installation
 from gate.errors import Refused

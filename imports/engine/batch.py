@@ -5,7 +5,7 @@ from django.db import transaction
 from access.audit import audit
 from claims.models import Subject as SubjectRow
 from claims.recording import ENDS_BEFORE_IT_STARTS, OBSERVED_IN_THE_FUTURE, Recording
-from claims.statements import COUNTED, Outcome
+from claims.statements import COUNTED, Outcome, Verdict
 from claims.writing import Write, open_write
 from imports.engine.clues import erased_by_hint, store_clues
 from imports.engine.comparison import Comparison
@@ -51,6 +51,7 @@ class Batch:
             outcome = recording.weigh(self.reader.statements, erased=erased_by_hint(self.subjects), also_hold=also)
             self.report.counts["added"] += sum(first.store() for first in firsts)
             self._count(write, outcome)
+            self._withhold_refused_rows(outcome)
             if job.import_id is None:
                 transaction.set_rollback(True)
                 return self.report
@@ -58,7 +59,7 @@ class Batch:
             for compared in self.compared:
                 compared.remember(write, outcome, gone=[] if compared.index else self.missing)
             store_clues(job.import_id, write, self.subjects, outcome)
-            store_problems(job.import_id, write.screen, self.report.problems)
+            store_problems(job, write.screen, self.report.problems)
             counts, bins = self.report.counts, self.bins
             ImportBatch.objects.create(run_id=job.import_id, first_bin=bins.start, end_bin=bins.stop, counts=counts)
             if counts["added"] or recording.rows:
@@ -86,3 +87,10 @@ class Batch:
         for entry, cause in dict.fromkeys((self.reader.entries[n], cause) for n, cause in outcome.errors.items()):
             if entry:
                 self.reader.note(entry, columns[cause], cause)
+
+    def _withhold_refused_rows(self, outcome: Outcome) -> None:
+        """A bad row is listed without its cells if any of them was refused as an erased person's."""
+        if problems := self.report.problems:
+            judged = zip(self.reader.entries, outcome.verdicts, strict=True)
+            refused = {entry[3] for entry, verdict in judged if entry and verdict == Verdict.TOMBSTONED}
+            problems[:] = [problem.withheld() if problem.row in refused else problem for problem in problems]

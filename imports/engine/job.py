@@ -8,18 +8,18 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
-from access.installation import installation
 from access.models import User
 from claims.built_in import BuiltIn, label_for
 from claims.feeds import hash_seed
 from claims.models import Feed, Predicate, Source
-from claims.predicates import Predicates, all_predicates, allowed_only, create_predicate
+from claims.predicates import Predicates, all_predicates, allowed_only, check_name, create_predicate
 from claims.sources import source_named
-from claims.values import Value, ValueType
+from claims.values import Value
 from gate.errors import Refused
 from imports.engine.memory import open_feed
-from imports.mapping import Mapping, WidePlan, bind
+from imports.mapping import Mapping, WidePlan
 from imports.owners import owner_names
+from imports.reading import bound
 from imports.tables import open_table
 
 
@@ -50,16 +50,13 @@ class Job:
         self.source, self.observed_at, self.by, self.import_id = source, observed_at, by, import_id
         self.full = mapping.snapshot
         self.source_named = cache(source_named)
-        place, known = installation(), all_predicates()
-        types = {name: (ValueType(predicate.type), predicate.many) for name, predicate in known.items()}
-        table = open_table(path, name, mapping.headers())
-        self.plan = bind(mapping, table, types, place.zone, place.currency, place.phone_region)
+        self.plan = bound(mapping, open_table(path, name, mapping.headers()))
         details = {column.name for column in self.plan.subjects[0].details}
         if self.full and "source" in details:
             raise Refused("A full export comes from one source, so it cannot have a source column.")
         # Rows that carry their own times say nothing about the time of the delivery.
         self.timed_by_delivery = "observed_at" not in details
-        self.predicates = self._with_new_predicates(known)
+        self.predicates = self._with_new_predicates(all_predicates())
         self.adjusters: dict[str, Callable[[Value], Value]] = {
             name: allowed_only(predicate) for name, predicate in self.predicates.items() if predicate.allowed
         }
@@ -83,6 +80,7 @@ class Job:
             if name in known:
                 continue
             if self.import_id is None:  # unaudited: the chain's lock would be held for the whole preview
+                check_name(name)
                 known[name] = Predicate.objects.create(name=name, label=label_for(name), type=kind, many=many)
             else:
                 known[name] = create_predicate(name=name, type=kind, many=many, by=self.by)

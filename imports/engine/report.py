@@ -30,6 +30,9 @@ class RowProblem(NamedTuple):
     key: str = ""
     cells: dict[str, str] = {}
 
+    def withheld(self) -> "RowProblem":
+        return self._replace(key="", cells={})
+
 
 @dataclass
 class Report:

@@ -25,7 +25,7 @@ from imports.engine import memory
 from imports.engine.batch import run_batch
 from imports.engine.endings import count_endings, too_many
 from imports.engine.job import Job
-from imports.engine.problems import screened, store_problems
+from imports.engine.problems import storable, store_problems
 from imports.engine.report import CLAIM_COUNTS, COUNTS, Report
 from imports.engine.spool import Spool
 from imports.engine.workers import Mapper, without_collector, workers
@@ -71,7 +71,7 @@ def preview_import(
             for done, batch in enumerate(each(_run_batch, batches), 1):
                 report.add(batch)
                 on_progress(_READING + (1 - _READING) * done / len(batches))
-        report.problems = sorted(screened(current_screen(), report.problems), key=lambda problem: problem.row)
+        report.problems = sorted(storable(job, current_screen(), report.problems), key=lambda problem: problem.row)
         report.held, report.message = bool(objection), objection or _left_undone(spool)
         transaction.set_rollback(True)
     return report
@@ -153,7 +153,7 @@ def _deliver(run: Import, path: Path, processes: int, on_progress: OnProgress) -
                 progress(_READING + (1 - _READING) * done / len(batches))
     spool.report.counts["subjects_matched"] = land(run)
     with transaction.atomic():
-        store_problems(run.id, admit_write(), spool.report.problems)
+        store_problems(job, admit_write(), spool.report.problems)
         for feed in feeds if job.timed_by_delivery else ():
             memory.finish_delivery(feed, run.observed_at)
         counts = sum(map(Counter, run.batches.values_list("counts", flat=True)), spool.report.counts)

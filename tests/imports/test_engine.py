@@ -13,6 +13,8 @@ from claims.retraction import retract_claim
 from gate.errors import Refused
 from imports.engine.batch import Batch
 from imports.engine.undoing import undo_import
+from imports.files import import_file
+from imports.mapping import read_mapping
 from imports.models import Import, OwnerAlias
 from tests.facts import ACME, assert_beliefs_are_fresh, decide, history_size, say, values
 from tests.imports.importing import ACCOUNTS, FULL
@@ -304,3 +306,22 @@ def test_decisions_on_other_sources_accounts_do_not_hold_an_export(load):
 def test_a_row_from_the_future_is_listed_once_under_its_time(load):
     report = load(f"{HEADER},Seen", "acme,Pro,5,2999-01-01", mapping='observed_at = "Seen"\n' + ACCOUNTS)
     assert [(it.row, it.column) for it in report.problems] == [(2, "Seen")]
+
+
+def test_a_dry_run_refuses_a_bad_name_for_a_new_field(load):
+    with pytest.raises(Refused, match="cannot be a field's name"):
+        load(
+            f"{HEADER},X",
+            "acme,Pro,5,x",
+            mapping=FULL + 'X = "Sector!"\n[predicates]\n"Sector!" = "text"\n',
+            dry_run=True,
+        )
+
+
+def test_names_that_cannot_be_stored_do_not_crash_an_import(db, tmp_path):
+    path = tmp_path / "caf\udce9.json"
+    path.write_text('[{"Id": "acme", "Plan": "Pro", "Seats": 5}]')
+    assert import_file(path, mapping=read_mapping(FULL), source="crm").counts["added"] == 2
+    path.write_text('[{"Id": "acme", "Plan": "Pro", "Seats": 5, "a\\u0000": 1}]')
+    with pytest.raises(Refused, match="NUL character"):
+        import_file(path, mapping=read_mapping(FULL), source="crm")

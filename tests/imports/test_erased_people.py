@@ -68,3 +68,17 @@ def test_an_erased_address_is_refused_as_a_key_behind_a_prefix(load, officer):
     pointing = BY_HINT.replace('"email"', '"id:chat"')
     load("Id,Name,Email", "7,Ana Quillfeather,quill@acme.example", mapping=pointing, source="desk")
     assert tables_holding("Quillfeather", "quill@") == set()
+
+
+def test_a_bad_row_that_sends_a_removed_note_again_is_listed_without_it(load, officer):
+    note = "Lunch with Ana Quillfeather"
+    accounts = 'kind = "account"\nkey = "Id"\n[columns]\nNote = "note"\nSeats = "seats"\n'
+    load(HEADER, ANA + note, mapping=MAPPING)
+    erase("person:ana", officer)
+    reports = [
+        load("Id,Note,Seats", f"acme,{note},many", mapping=accounts),
+        load("Id,Note,Seats", "bolt,,1", "cleo,,1", f"acme,{note},1,too long", mapping=accounts),
+        load(HEADER, BEN.replace(",1,", ",many,") + note, mapping=MAPPING),
+    ]
+    assert [[problem.cells for problem in report.problems] for report in reports] == [[{}]] * 3
+    assert tables_holding("Quillfeather") == set()
