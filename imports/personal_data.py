@@ -45,7 +45,7 @@ DECLARED = [
     StoredFiles(FOLDER, decode=text_of, belonging=_files_of_removed_imports, forget=forget_files, label=_UPLOADS),
     Personal(Draft, label=_UPLOADS, delete_on_mention=["preview"], redact=["source", "name", "mapping", "notes"]),
     Personal(SavedMapping, label="Saved mappings", redact=["header", "toml"]),
-    Personal(Sync, label="Settings of syncs", redact=["location", "pattern"]),
+    Personal(Sync, label="Settings of syncs", redact=["location", "pattern", "error"]),
     Impersonal(TakenFile, "Keyed hashes."),
     Personal(
         Clue,

@@ -8,6 +8,8 @@ from django.views.decorators.http import require_POST
 
 from access.policy import UserRequest, allow
 from access.roles import Role
+from gate.errors import Conflict
+from gate.screen import current_screen
 from imports.models import Sync
 from imports.sources.overview import find_source
 from imports.syncs.forms import BucketForm, FolderForm
@@ -24,7 +26,10 @@ def new(request: UserRequest, pk: int, kind: str) -> HttpResponse:
 @allow(Role.ADMIN)
 @sensitive_post_parameters("secret")
 def edit(request: UserRequest, pk: int) -> HttpResponse:
-    return _edit(request, find_sync(pk))
+    sync = find_sync(pk)
+    if current_screen().mentions(f"{sync.location}\n{sync.pattern}"):
+        raise Conflict("These settings name someone who is blocked, so they cannot be shown or changed for now.")
+    return _edit(request, sync)
 
 
 @allow(Role.AGENT, Role.ADMIN)
