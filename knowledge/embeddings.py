@@ -1,6 +1,7 @@
 """Embeddings from a small local model. Only workers and `claimbook embed` ever download it; no text is sent out."""
 
 import os
+import threading
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -38,6 +39,7 @@ _STORE = """
 """
 
 _loaded: dict[str, Any] = {}
+_loading = threading.Lock()  # A web server's first questions can come together.
 
 
 def embed_question(question: str) -> list[float] | None:
@@ -87,21 +89,26 @@ def load_model(*, download: bool) -> Any:
     folder = settings.EMBEDDING_MODEL
     if folder == OFF:
         raise Unavailable("Search by meaning is switched off by CLAIMBOOK_EMBEDDING_MODEL.")
-    if folder not in _loaded:
-        try:
-            _loaded[folder] = _text_embedding()(
-                MODEL,
-                cache_dir=str(settings.MODEL_CACHE_DIR),
-                specific_model_path=folder or None,
-                local_files_only=not download,
-                threads=1,
-            )
-        except Exception as error:  # The hub's, the tokenizer's and the runtime's errors share no base class.
-            raise Unavailable(
-                f"Could not load the embedding model from {folder or 'huggingface.co'} ({type(error).__name__}). "
-                f"Set CLAIMBOOK_EMBEDDING_MODEL to a folder with a copy of {MODEL}, or to “{OFF}”."
-            ) from error
+    with _loading:
+        if folder not in _loaded:
+            _loaded[folder] = _open_model(folder, download=download)
     return _loaded[folder]
+
+
+def _open_model(folder: str, *, download: bool) -> Any:
+    try:
+        return _text_embedding()(
+            MODEL,
+            cache_dir=str(settings.MODEL_CACHE_DIR),
+            specific_model_path=folder or None,
+            local_files_only=not download,
+            threads=1,
+        )
+    except Exception as error:  # The hub's, the tokenizer's and the runtime's errors share no base class.
+        raise Unavailable(
+            f"Could not load the embedding model from {folder or 'huggingface.co'} ({type(error).__name__}). "
+            f"Set CLAIMBOOK_EMBEDDING_MODEL to a folder with a copy of {MODEL}, or to “{OFF}”."
+        ) from error
 
 
 @cache

@@ -25,6 +25,7 @@ ANSWER, EXTRACTION = "answer", "extraction"
 TIMEOUT = timedelta(seconds=60)
 MAX_REPLY_BYTES = 200_000
 MAX_REQUESTS_A_MINUTE = 30  # for each user
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 class ModelUnavailable(Unavailable):
@@ -93,6 +94,7 @@ def send(chat: Chat) -> str:
             json={"model": settings.LANGUAGE_MODEL_NAME, "messages": chat},
             headers={"Authorization": f"Bearer {key}"} if key else {},
             timeout=httpx.Timeout(TIMEOUT.total_seconds(), connect=5),
+            trust_env=model_host() not in _THIS_MACHINE,  # A proxy would take the context off the machine.
         ) as response:
             if response.status_code != httpx.codes.OK:
                 raise ModelUnavailable(f"The language model answered with status {response.status_code}.")

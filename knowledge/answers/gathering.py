@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from datetime import datetime
 
 from django.utils import timezone
 
@@ -12,11 +11,13 @@ from claims.models import Subject
 from claims.reading import Moment
 from claims.resolution.types import FOREVER
 from claims.subjects import find_subject, group_ids
+from gate.errors import Refused
 from gate.screen import Screen
 from knowledge.answers.answer import Citation, KeptAnswer, Statement
 from knowledge.answers.dates import Dated, read_date
 from knowledge.answers.facts import find_facts, named
 from knowledge.answers.naming import subjects_named
+from knowledge.answers.notices import ENDED_MEANWHILE, date_notices, search_notices
 from knowledge.answers.retrieval import Found, Results, search, terms_of
 from knowledge.chunking import UNDER, without_headings
 from knowledge.sources import Sources
@@ -26,11 +27,12 @@ MOST_CITATIONS = 5
 MOST_OF_ONE = 3
 NEARLY_AS_GOOD = 0.75  # of the best passage's score
 LOWEST_BESIDE_FACTS = 0.5
-WORDS_ONLY = "Passages were searched by their words alone, because no embeddings are available."
-PARTLY_EMBEDDED = "Some passages were searched by their words alone, because they are not embedded yet."
 
 _FOLLOW_UP = re.compile(r"(?:and|what about|how about)\b", re.I)
-_REFERS_BACK = re.compile(r"\b(?:it|its|they|them|their|he|his|she|her|that|then|there)\b", re.I)
+_SOMEONE = "they|them|their|theirs|he|him|his|she|her"
+_MEANS_SOMEONE = re.compile(rf"\b(?:{_SOMEONE})\b", re.I)
+# "Is there a refund?" and "Is it possible to cancel?" refer to nothing.
+_REFERS_BACK = re.compile(rf"\b(?:{_SOMEONE}|it(?! \w+ to\b)|its|that|then)\b", re.I)
 _FEW_TERMS = 3
 
 Grounded = tuple[KeptAnswer, Sources]
@@ -42,7 +44,7 @@ def gather(
     """The answer as it stands without a language model."""
     if asked.known_at:
         await_known(asked.known_at)
-    dated = read_date(question, timezone.localtime(asked.known_at))
+    dated = _date_in(question, asked)
     topic, sources = dated.rest, Sources()
     subject_ids = [subject.id] if subject else subjects_named(topic, screen)
     at, origin = (asked.at, "") if asked.at else (dated.at, f", read from “{dated.phrase}”" if dated.phrase else "")
@@ -53,6 +55,8 @@ def gather(
         subject_ids = subject_ids or earlier.subject_ids
         if earlier.is_dated and not (at or dated.phrase):
             at, origin, is_dated = earlier.at, ", as in the question before", True
+    elif previous and _MEANS_SOMEONE.search(topic):
+        subject_ids = subject_ids or previous[0].subject_ids
     moment = Moment(at or asked.known_at or timezone.now(), asked.known_at)
     assert moment.at
     subjects = [find_subject(id, known_at=asked.known_at) for id in subject_ids]
@@ -62,6 +66,10 @@ def gather(
     cited = _worth_citing(results, lowest=LOWEST_BESIDE_FACTS if findings.facts else 0)
     names, naming = named({id for found in cited for id in (found.account_id, found.author_id) if id}, moment)
     citations = [_citation(found, names, screen) for found in cited]
+    notices = [*date_notices(dated, asked, citations), *search_notices(results)]
+    if dated.first and dated.at and not (asked.at or cited or findings.facts):
+        at_first = search(topic, Moment(dated.first, asked.known_at), screen, subject_ids=scope)
+        notices += [ENDED_MEANWHILE.format(day(dated.first))] if at_first.ranked else []
     known = f", as known on {day(asked.known_at)}" if asked.known_at else ""
     date_note = f"As of {'' if at or known else 'today, '}{day(moment.at)}{origin}{known}"
     answer = KeptAnswer(
@@ -73,7 +81,7 @@ def gather(
         citations=citations,
         facts=findings.facts,
         statements=findings.statements,
-        notices=_notices(dated, asked, citations, results),
+        notices=notices,
         topic=topic,
         subject_ids=subject_ids,
         is_dated=is_dated,
@@ -96,6 +104,15 @@ def heading_of(citation: Citation) -> str:
         return f"{title}, {day(citation.valid_from)}"
     until = f" until {day(citation.valid_to)}" if citation.valid_to else ""
     return f"{title}, version {citation.revision}, in force from {day(citation.valid_from)}{until}"
+
+
+def _date_in(question: str, asked: Moment) -> Dated:
+    try:
+        return read_date(question, timezone.localtime(asked.known_at))
+    except Refused:
+        if asked.at:  # The question's own date would not be used anyway.
+            return Dated(question)
+        raise
 
 
 def _follows_on(topic: str) -> bool:
@@ -145,21 +162,3 @@ def _sources_of(cited: list[Found]) -> Sources:
         messages=(found.message_id for found in cited),
         wordings=(found.wording_id for found in cited),
     )
-
-
-def _notices(dated: Dated, asked: Moment, citations: list[Citation], results: Results) -> list[str]:
-    notices = []
-    if asked.at and dated.phrase:
-        notices.append(f"The date that you set was used, not “{dated.phrase}” from the question.")
-    elif dated.first:
-        changes: dict[str, datetime] = {one.title: one.valid_from for one in citations if (one.revision or 0) > 1}
-        notices += [
-            f"{title} changed on {day(since)}, within the time you asked about. It read differently before."
-            for title, since in changes.items()
-            if since > dated.first
-        ]
-    if not results.by_meaning:
-        notices.append(WORDS_ONLY)
-    elif results.unembedded:
-        notices.append(PARTLY_EMBEDDED)
-    return notices

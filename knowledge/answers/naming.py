@@ -45,7 +45,9 @@ def subjects_named(question: str, screen: Screen) -> list[int]:
         if not ids and end - start == 1:
             word = words[start]
             ids = {keyed[word]} if word in keyed else set()
-            if start and len(word) > 2 and word[0].isupper() and not ids:
+            # Any first word has a capital, so that alone does not make it a name.
+            is_proper = word[0].isupper() and (start or question.startswith((f"{word}'s", f"{word}’s")))
+            if is_proper and len(word) > 2 and not ids:
                 ids = {id for id, _ in candidates} or set(filter(None, [keyed.get(f"account:{phrase}")]))
                 ids = ids if len(ids) == 1 else set()
         if ids and used.isdisjoint(range(start, end)):

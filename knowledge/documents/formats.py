@@ -5,15 +5,17 @@ import logging
 import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import PurePath
-from typing import Any
 
 from gate.errors import Refused
 from knowledge.documents.markup import Extracted, read_html, read_markdown, tidy
+from knowledge.documents.reader_process import read_apart
+from knowledge.documents.word import word_paragraphs
 
 MAX_FILE_BYTES = 15 << 20
 MAX_UNPACKED_BYTES = 100 << 20
 MAX_PAGES = 500
 MAX_CHARACTERS = 1_000_000
+_QUICKLY_READ = 20_000  # characters
 
 TEXT_READERS: dict[str, Callable[[str], Extracted]] = {
     "markdown": read_markdown,
@@ -32,6 +34,11 @@ def read_text(text: str, format: str = "markdown") -> Extracted:
     if len(text) > (limit := MAX_FILE_BYTES if format == "html" else MAX_CHARACTERS):
         raise Refused(f"The text is longer than {limit:,} characters.")
     return TEXT_READERS[format](text)
+
+
+def read_sent_text(text: str, format: str = "markdown") -> Extracted:
+    """For a web request, which a long text must not hold up."""
+    return read_text(text, format) if len(text) <= _QUICKLY_READ else read_apart(read_text, text, format)
 
 
 def read_file(name: str, content: bytes) -> Extracted:
@@ -67,7 +74,7 @@ def _read_packed(paragraphs: Callable[[io.BytesIO], Iterator[str]], content: byt
             found.append(paragraph.replace("\x00", ""))
             if (length := length + len(paragraph)) > MAX_CHARACTERS:
                 raise Refused(f"The text is longer than {MAX_CHARACTERS:,} characters.")
-    except Refused:
+    except (Refused, MemoryError):
         raise
     except Exception:  # A damaged file can make either parser raise nearly anything.
         raise Refused(f"The file is damaged, or is not a {suffix} file.") from None
@@ -87,27 +94,6 @@ def _pdf_paragraphs(file: io.BytesIO) -> Iterator[str]:
 
 
 def _docx_paragraphs(file: io.BytesIO) -> Iterator[str]:
-    import docx
-    from docx.table import Table
-
     if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > MAX_UNPACKED_BYTES:
         raise Refused(f"The file unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB.")
-    for block in docx.Document(file).iter_inner_content():
-        if isinstance(block, Table):
-            yield "\n".join(" | ".join(" ".join(cell.text.split()) for cell in row.cells) for row in block.rows)
-        elif text := _with_insertions(block):
-            yield _marker((block.style and block.style.name) or "") + text
-
-
-def _with_insertions(paragraph: Any) -> str:
-    """As with tracked changes accepted. The library's own text leaves out what was inserted."""
-    return "".join(
-        run.text for run in paragraph._p.xpath(".//w:r[not(ancestor::w:del | ancestor::w:moveFrom)]")
-    ).strip()
-
-
-def _marker(style: str) -> str:
-    kind, _, level = style.partition(" ")
-    if kind == "Title" or (kind == "Heading" and level.isdecimal()):
-        return "#" * min(int(level) if level.isdecimal() else 1, 6) + " "
-    return "- " if kind == "List" else ""
+    return word_paragraphs(file)

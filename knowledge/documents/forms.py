@@ -5,9 +5,10 @@ from django.utils import timezone
 
 from claims.intake import MAX_REASON_LENGTH
 from gate.errors import Refused
-from knowledge.documents.formats import MAX_FILE_BYTES, MAX_PAGES, SUFFIXES, read_file, read_text
+from knowledge.documents.formats import MAX_FILE_BYTES, MAX_PAGES, SUFFIXES, read_file, read_sent_text
 from knowledge.documents.markup import Extracted
 from knowledge.documents.publishing import MAX_TITLE_LENGTH
+from knowledge.documents.reader_process import read_apart
 from knowledge.forms import InstantField, MomentForm
 
 
@@ -33,7 +34,7 @@ class VersionForm(forms.Form):
         file, text = self.cleaned_data["file"], self.cleaned_data["text"]
         if bool(file) == bool(text):
             raise Refused("Choose a file or paste the text, and not both." if file else "Choose a file or paste text.")
-        return read_file(file.name, file.read(MAX_FILE_BYTES + 1)) if file else read_text(text)
+        return read_apart(read_file, file.name, file.read(MAX_FILE_BYTES + 1)) if file else read_sent_text(text)
 
     def details(self) -> dict[str, Any]:
         return {"read": self.read, **{name: self.cleaned_data[name] for name in ("title", "valid_from", "reason")}}

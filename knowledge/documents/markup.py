@@ -69,7 +69,15 @@ def read_markdown(markdown: str) -> Extracted:
         raise Refused(f"The Markdown is nested {MAX_NESTING} levels deep, or more.")
     html = parser.renderer.render(tokens, parser.options, {})
     # In prose, <customer name> is a placeholder and not a tag.
-    return Extracted(read_html(html, keep_unknown_tags=True).text, title)
+    return Extracted(read_html(_with_unclosed_as_text(html), keep_unknown_tags=True).text, title)
+
+
+def _with_unclosed_as_text(html: str) -> str:
+    """A placeholder such as <title> would hide all that follows it."""
+    for tag in _UNSEEN:
+        closed = max((match.end() for match in re.finditer(rf"(?i)</{tag}\b", html)), default=0)
+        html = html[:closed] + re.sub(rf"(?i)<(?={tag}\b)", "&lt;", html[closed:])
+    return html
 
 
 def tidy(text: str) -> str:

@@ -26,7 +26,7 @@ from gate.keys import keyed_hash
 from gate.screen import Screen, admit_write
 from gate.tombstones import Kind, buried
 from knowledge.chunking import cut_into_pieces
-from knowledge.documents.formats import MAX_CHARACTERS, read_text
+from knowledge.documents.formats import MAX_CHARACTERS, read_sent_text
 from knowledge.documents.markup import Extracted
 from knowledge.documents.periods import Span, Step, spans_in_force
 from knowledge.documents.reading import find_document, is_readable
@@ -36,6 +36,7 @@ from knowledge.passages import keep_wordings, store_passages
 
 MAX_KEY_LENGTH = MAX_TITLE_LENGTH = 200
 MAX_VERSIONS = 2_000
+MAX_PASSAGES = 10_000  # of one version
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +52,7 @@ class Draft:
 
 def add_version(*, text: str, format: str = "markdown", by: User | None, **details: Any) -> Revision:
     """Both halves at once, for a text. The details are those of `prepare_version`."""
-    return publish(prepare_version(read=lambda: read_text(text, format), **details), by=by)
+    return publish(prepare_version(read=lambda: read_sent_text(text, format), **details), by=by)
 
 
 def prepare_version(
@@ -93,13 +94,15 @@ def publish(draft: Draft, *, by: User | None) -> Revision:
     if draft.account_id and draft.account_id != (document.account_id and head_id(document.account_id, None)):
         raise Conflict("This key belongs to a document of the company or of another account.")
     same = document.revisions.filter(valid_from=draft.valid_from).order_by("number").last()
-    if same and same.digest == digest:
+    if same and same.digest == digest and same.periods.filter(known_to=FOREVER).exists():  # no ending cancelled it
         return same
     if (count := document.revisions.count()) >= MAX_VERSIONS:
         raise Conflict(f"A document can have at most {MAX_VERSIONS:,} versions.")
     key, title, text, reason = without_the_erased(screen, draft.key, draft.title, draft.text, draft.reason)
     if key != draft.key:
         raise Refused("The key names someone whose data may not be stored. Choose another.")
+    if len(pieces := cut_into_pieces(title, text)) > MAX_PASSAGES:
+        raise Refused(f"The text has more than {MAX_PASSAGES:,} sections. Split it into several documents.")
     with _changing(document, now) as known_at:
         revision = document.revisions.create(
             number=count + 1,
@@ -110,7 +113,7 @@ def publish(draft: Draft, *, by: User | None) -> Revision:
             user=by,
             reason=reason,
         )
-        store_passages(cut_into_pieces(title, text), revision=revision)
+        store_passages(pieces, revision=revision)
     audit("document.version_added", by=by, subject_id=document.account_id, document=document.id, version=count + 1)
     return revision
 

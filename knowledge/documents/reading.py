@@ -69,7 +69,7 @@ def find_document(key_or_id: str | int) -> Document:
 
 def history_of(document_id: int, known_at: datetime | None = None) -> History:
     document, screen = find_document(document_id), current_screen()
-    periods = {period.revision_id: period for period in _periods_known(known_at).filter(document=document)}
+    periods = {period.revision_id: period for period in periods_known(known_at).filter(document=document)}
     known = Q(recorded_at__lte=known_at) if known_at else Q()
     revisions = list(document.revisions.filter(known).select_related("user").order_by("valid_from", "number"))
     standing = Q(undone_at=None) | (Q(undone_at__gt=known_at) if known_at else Q())
@@ -101,7 +101,7 @@ def list_documents(moment: Moment, *, words: str = "", account_ids: list[int] | 
     """Each has its latest `title`, its count of `versions`, and the `number` and start (`since`) of that in force."""
     screen = current_screen()
     at = moment.at or moment.known_at or timezone.now()
-    periods = _periods_known(moment.known_at).filter(document=OuterRef("id"))
+    periods = periods_known(moment.known_at).filter(document=OuterRef("id"))
     in_force = periods.filter(valid_from__lte=at, valid_to__gt=at)
     revisions = Revision.objects.filter(document=OuterRef("id"), recorded_at__lte=moment.known_at or FOREVER)
     documents = Document.objects.filter(status=Document.Status.ACTIVE).exclude(id__in=screen.hidden(DOCUMENT))
@@ -116,10 +116,10 @@ def list_documents(moment: Moment, *, words: str = "", account_ids: list[int] | 
         ended=Subquery(periods.filter(valid_to__lte=at).order_by("-valid_to").values("valid_to")[:1]),
     )
     words = screen.redact(checked(words, what="search", limit=200, required=False))
-    return listed.filter(Q(title__icontains=words) | Q(key=words)).order_by("title", "id")
+    return listed.filter(Q(title__icontains=words) | Q(key=words), versions__gt=0).order_by("title", "id")
 
 
-def _periods_known(known_at: datetime | None) -> QuerySet[Period]:
+def periods_known(known_at: datetime | None) -> QuerySet[Period]:
     if known_at is None:
         return Period.objects.filter(known_to=FOREVER)
     await_known(known_at)

@@ -8,7 +8,7 @@ from access.models import AuditEntry
 from gate.errors import Forbidden, NotFound
 from gate.screen import current_screen
 from knowledge.answers.conversations import find_conversation, turns_of
-from knowledge.answers.gathering import WORDS_ONLY
+from knowledge.answers.notices import WORDS_ONLY
 from knowledge.answers.prompt import INSTRUCTIONS
 from knowledge.documents.publishing import end_document
 from knowledge.models import CachedAnswer, Conversation, Turn
@@ -52,10 +52,33 @@ def test_the_date_comes_from_the_question_and_is_shown_back(refunds):
     assert "changed on 10 Mar 2021" in asked("What did refunds take in March 2021?").notices[0]
 
 
+def test_a_change_within_the_time_is_told_whatever_the_order_of_the_versions():
+    add("refunds", "Refunds take 14 days.", "2021-03-10")
+    add("refunds", "Refunds take 30 days.", "2020-02-01")
+    assert "changed on 10 Mar 2021" in asked("What did refunds take in 2021?").notices[0]
+    assert asked("What did refunds take in 2020?").notices == [WORDS_ONLY]
+
+
+def test_an_ending_within_the_time_is_told(refunds):
+    end_document(document="refunds", at=when("2022-06-15"), by=None)
+    answer = asked("What did refunds take in June 2022?")
+    assert (answer.citations, "was in force on 1 Jun 2022" in answer.notices[-1]) == ([], True)
+    assert asked("What did refunds take in July 2022?").notices == [WORDS_ONLY]
+
+
+@pytest.mark.parametrize(
+    ("question", "unread"),
+    [("What did the 2020 refunds take?", "2020"), ("Refunds in May 2020 and in May 2022?", "in May 2022")],
+)
+def test_a_date_that_was_not_used_is_told(refunds, question, unread):
+    assert asked(question).notices[0].startswith(f"“{unread}” was not used as the date")
+
+
 def test_a_date_that_was_set_wins_and_says_so(refunds):
     answer = asked("What did refunds take in 2020?", "2023-01-01")
     assert answer.citations[0].revision == 2
     assert "not “in 2020”" in answer.notices[0]
+    assert cited("How long do refunds take for an order of 3/4/2021?", "2023-01-01") == [("refunds", 2)]
 
 
 @pytest.mark.parametrize("question", ["Who won the cup?", "???", "the", "a' & !b \\ (c:*) %s {0} http://x.example/a'b"])
@@ -99,6 +122,23 @@ def test_a_follow_up_keeps_the_topic_subject_and_date(acme, refunds, agent):
     assert values("What plan was Acme on in 2023?", conversation=talk) == ["Starter"]
     assert asked("And their seats?", conversation=talk).date_note == "As of 31 Dec 2023, as in the question before"
     assert values("And today?", conversation=talk) == ["240"]
+
+
+def test_a_conversation_about_one_account_cites_no_other(acme, agent):
+    describe("account:gx", name="Globex Industries")
+    add("acme-terms", "Late payment fees are 2% a month.", title="Contract", account=ACME)
+    add("globex-terms", "Late payment fees are 9% a month.", title="Contract", account="account:gx")
+    talk = Conversation(user=agent)
+    asked("What plan is Acme on?", conversation=talk)
+    assert cited("What does their contract say about late payment fees?", conversation=talk) == [("acme-terms", 1)]
+    assert cited("Globex's late payment fees?", conversation=talk) == [("globex-terms", 1)]
+
+
+@pytest.mark.parametrize("question", ["Is there a refund?", "Is it possible to refund?"])
+def test_a_new_question_does_not_inherit_the_date(acme, refunds, agent, question):
+    talk = Conversation(user=agent)
+    asked("What plan was Acme on in 2020?", conversation=talk)
+    assert cited(question, conversation=talk) == [("refunds", 2)]
 
 
 def test_a_model_gets_the_same_context_as_data(model):

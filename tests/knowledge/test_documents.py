@@ -58,6 +58,14 @@ def test_a_new_version_brings_an_ended_document_back(refunds):
     assert (cited(QUESTION, "2023-06-01"), cited(QUESTION)) == ([], [("refunds", 3)])
 
 
+def test_a_version_that_an_ending_cancelled_can_be_added_again(refunds):
+    end_document(document="refunds", at=when("2021-01-01"), by=None)
+    assert add("refunds", "Refunds take 30 days.", "2020-01-01").number == 1
+    assert cited(QUESTION) == []
+    assert add("refunds", "Refunds take 14 days.", "2022-01-01").number == 3
+    assert (cited(QUESTION, "2021-06-01"), cited(QUESTION)) == ([], [("refunds", 3)])
+
+
 def test_an_unchanged_passage_is_stored_once():
     add("terms", "# Fees\n\nFees are due monthly.\n\n# Notice\n\nGive 30 days.")
     second = add("terms", "# Fees\n\nFees are due monthly.\n\n# Notice\n\nGive 60 days.", "2021-01-01")
@@ -78,8 +86,14 @@ def test_an_accounts_document_is_not_cited_for_another(refunds):
 
 @pytest.mark.parametrize(
     ("key", "text", "cause"),
-    [("k", "  ", "text is empty"), ("k\x00", "a", "NUL"), ("k" * 201, "a", "200"), ("k", "a" * 1_000_001, "1,000,000")],
-    ids=["empty", "nul", "key", "long"],
+    [
+        ("k", "  ", "text is empty"),
+        ("k\x00", "a", "NUL"),
+        ("k" * 201, "a", "200"),
+        ("k", "a" * 1_000_001, "1,000,000"),
+        ("k", "# a\n\nb\n\n" * 10_001, "10,000 sections"),
+    ],
+    ids=["empty", "nul", "key", "long", "sections"],
 )
 def test_bad_input_is_named(key, text, cause):
     with pytest.raises(Refused, match=cause):
@@ -91,6 +105,14 @@ def test_a_diff_marks_the_words_that_changed():
     [_, changed] = differences("Title\n\nRefunds take 30 days.", "Title\n\nRefunds take 14 days.")
     assert changed == [("same", "Refunds take "), ("removed", "30 "), ("added", "14 "), ("same", "days.")]
     assert differences("Same", "Same") == []
+
+
+def test_a_diff_that_would_take_minutes_is_coarser_and_still_whole():
+    old, new = "0 | 1 | " * 700 + "end", "0 | 2 | " * 700 + "end"
+    [runs] = differences(old, new)
+    assert len(runs) < 10
+    for text, other in ((old, "added"), (new, "removed")):
+        assert "".join(run.text for run in runs if run.kind != other).strip() == text
 
 
 def test_the_routes(api, agent, auditor, officer):

@@ -4,7 +4,7 @@ from django.db import connection
 
 from gate.errors import Unavailable
 from knowledge import embeddings, tasks
-from knowledge.answers.gathering import PARTLY_EMBEDDED, WORDS_ONLY
+from knowledge.answers.notices import PARTLY_EMBEDDED, WORDS_ONLY
 from knowledge.embeddings import embed_waiting
 from knowledge.models import Embedding
 from tests.erasing import finished

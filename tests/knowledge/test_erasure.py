@@ -79,6 +79,15 @@ def test_their_address_stays_out_of_what_comes_later(ana, officer, agent):
     assert tables_holding("jennings", ADDRESS) == set()
 
 
+@pytest.mark.parametrize("key", ["ana-jennings", "notes/Ana_Jennings.md"])
+def test_a_key_that_spells_their_name_is_hidden_and_then_replaced(ana, officer, key):
+    add(key, "Quarterly targets.", title="Goals")
+    request = approved(ANA, officer)
+    assert "[removed]" in cited("Quarterly targets?")[0][0]
+    finished(request)
+    assert (tables_holding("jennings"), len(cited("Quarterly targets?"))) == (set(), 1)
+
+
 def test_a_name_that_was_cut_between_two_passages_is_found(ana, officer):
     version = add("long", "word " * 139 + "Ana Jennings " + "more " * 200 + "end")
     assert not any("Ana Jennings" in text for text in Wording.objects.values_list("text", flat=True))

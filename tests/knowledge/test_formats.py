@@ -2,12 +2,15 @@ import io
 
 import docx
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from gate.errors import Refused
-from knowledge.documents import formats
+from knowledge.documents import formats, reader_process
 from knowledge.documents.formats import read_file
+from knowledge.documents.reader_process import read_apart
 
 
 def pdf(text, password=None):
@@ -58,6 +61,36 @@ def test_text_is_read_in_the_usual_encodings(encoding):
 
 def test_tags_that_are_never_closed_stay_text():
     assert read_file("a.html", b"<p>Fees</p><!-- one > two <a <b").text == "Fees\n\n<!-- one > two <a <b"
+
+
+def test_a_placeholder_that_looks_like_a_tag_hides_nothing():
+    source = b"<style>p{}</style>\n\nName it <Title> or <style>.\n\nRefunds take 30 days."
+    assert read_file("a.md", source).text == "Name it <Title> or <style>.\n\nRefunds take 30 days."
+
+
+def test_word_keeps_content_controls_inner_tables_and_insertions():
+    document, file = docx.Document(), io.BytesIO()
+    field = f"<w:sdt {nsdecls('w')}><w:sdtContent><w:p><w:r><w:t>Term: 3 years</w:t></w:r></w:p></w:sdtContent></w:sdt>"
+    document.element.body.insert(0, parse_xml(field))
+    wide, _, fee = document.add_table(1, 3).rows[0].cells
+    wide.merge(_).add_table(1, 1).cell(0, 0).text = "Fee"
+    for change, amount in (("del", "5"), ("ins", "9")):
+        tracked = f"<w:{change} {nsdecls('w')}><w:r><w:t>{amount}</w:t></w:r></w:{change}>"
+        fee.paragraphs[0]._p.append(parse_xml(tracked))
+    document.save(file)
+    assert read_file("o.docx", file.getvalue()).text == "Term: 3 years\n\nFee | 9"
+
+
+def test_a_reader_process_returns_the_text_or_the_refusal():
+    assert read_apart(read_file, "o.docx", word_file()) == read_file("o.docx", word_file())
+    with pytest.raises(Refused, match="damaged"):
+        read_apart(read_file, "a.pdf", b"%PDF")
+
+
+def test_a_reader_process_that_never_ends_is_stopped(monkeypatch):
+    monkeypatch.setattr(reader_process, "MAX_CPU_SECONDS", 1)
+    with pytest.raises(Refused, match="within 1 seconds"):
+        read_apart(sum, range(10**15))
 
 
 def test_pdf_and_word():

@@ -62,3 +62,10 @@ def test_each_user_has_a_rate(agent, second_agent, model, monkeypatch):
     with pytest.raises(ModelUnavailable, match="a minute"):
         call(agent)
     assert call(second_agent)
+
+
+def test_a_model_on_this_machine_is_never_reached_through_a_proxy(db, model, monkeypatch):
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{model.server_port}")
+    monkeypatch.setenv("no_proxy", "")
+    call()
+    assert model.requests[0]["path"] == "/v1/chat/completions"  # A proxy is sent the whole address.
