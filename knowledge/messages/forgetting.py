@@ -111,7 +111,11 @@ def remove_proposals(target: Target, items: list[Item]) -> None:
     """One that only repeated a claim from a message that goes waits again, since its own message still says so."""
     found = Proposal.objects.filter(id__in=[item.id.id for item in items])
     accepted = dict(found.exclude(subject=None).values_list("id", "subject_id"))
-    Sighting.objects.filter(subject_id__in=set(accepted.values()), record__in=list(map(str, accepted))).delete()
+    own = Q(subject_id__in=set(accepted.values()), record__in=list(map(str, accepted)))
+    Sighting.objects.filter(own).delete()
+    for claim in Claim.objects.filter(own).exclude(id__in=target.removed_claims):
+        found.filter(id=claim.record).update(claim_id=claim.id)  # The repeat was stored, and now stands alone.
+        found = found.exclude(id=claim.record)
     repeats = found.exclude(id__in=_proposals(target.ids(MESSAGE), target.ids(PARTICIPANT)))
     reopened = list(repeats.filter(claim_id__in=target.claims).values_list("id", flat=True))
     found.exclude(id__in=reopened).delete()

@@ -29,7 +29,7 @@ _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
 
 def emails_in(mbox: bytes) -> list[bytes]:
     with NamedTemporaryFile() as file:  # The library reads only from a path.
-        file.write(mbox)
+        file.write(_plain_lines(mbox))
         file.flush()
         with closing(mailbox.mbox(file.name)) as box:
             if len(box) > MAX_IN_MAILBOX:
@@ -39,7 +39,7 @@ def emails_in(mbox: bytes) -> list[bytes]:
 
 def read_email(content: bytes) -> Draft:
     try:
-        mail = message_from_bytes(content, policy=policy.default)
+        mail = message_from_bytes(_plain_lines(content), policy=policy.default)
         if not (senders := _voices(mail, "from")):
             raise Refused("It has no From line with a sender, so it is not an e-mail.")
         words = words_in(_body(mail), senders[0])
@@ -51,6 +51,11 @@ def read_email(content: bytes) -> Draft:
         return Draft(EMAIL, _text(_header(mail, "subject") or ""), words, senders[0], recipients, _date(mail))
     except (MessageError, ValueError, IndexError, AttributeError, TypeError, RecursionError):
         raise Refused("Its headers or its structure are damaged.") from None  # The parser raises all of these.
+
+
+def _plain_lines(content: bytes) -> bytes:
+    """With a space after "base64", the library would hand the body over undecoded."""
+    return b"".join(line.rstrip(b" \t") + b"\n" for line in content.splitlines())
 
 
 def _forwarded(mail: EmailMessage) -> list[Words]:
@@ -73,8 +78,10 @@ def _body(mail: EmailMessage) -> str:
 def _content(part: Any) -> str:
     if part is None:
         return ""
+    if part.get_content_charset("us-ascii") == "us-ascii":  # the default, which programs leave on any text
+        return decoded(part.get_payload(decode=True))
     try:
-        return part.get_content() if part.get_content_charset() else decoded(part.get_payload(decode=True))
+        return part.get_content()
     except LookupError:
         raise Refused("Its character set is not known.") from None
 

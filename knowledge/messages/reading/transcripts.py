@@ -12,8 +12,8 @@ from knowledge.messages.reading.drafts import TRANSCRIPT, Draft, Voice, Words
 
 MAX_FILE_CHARACTERS = 2_000_000
 
-_VOICE = re.compile(r"<v(?:\.[\w.-]+)?[ \t]+([^<>]*)>")
-_TAG = re.compile(r"</?(?:[cibuv]|ruby|rt|lang|\d[\d:.]*)(?:[. ][^<>]*)?>")
+_VOICE = re.compile(r"<v(?:\.[\w.-]+)?\s([^<>]*)>")
+_TAG = re.compile(r"</?(?:[cibuv]|ruby|rt|lang|\d[\d:.]*)(?:[.\s][^<>]*)?>")
 _NAMED = re.compile(r"([^\W\d][^:?!\n]{0,59}): (.*)", re.DOTALL)
 _TIMING = re.compile(r"^\s?\d[\d:.,]* *-->", re.MULTILINE)
 

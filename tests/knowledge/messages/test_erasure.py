@@ -134,6 +134,19 @@ def test_a_repeat_goes_without_the_claim_that_it_repeated(acme, agent, officer):
     assert tables_holding(record) == set()
 
 
+def test_a_repeat_that_outlived_its_original_still_goes_with_its_own_message(acme, agent, officer):
+    sent = [
+        mailed(f"We have {seats} seats.", date=f"{day} Mar 2025 10:00 +0000")
+        for day, seats in ((1, 55), (9, 55), (5, 66))
+    ]
+    for message in sent:
+        accepted(message, "seats", agent)
+    finished(blocked(sent[0], officer))
+    assert (proposed(sent[1])["seats"].state, "55" in values(ACME, "seats")) == ("accepted", True)
+    finished(blocked(sent[1], officer))
+    assert not Claim.objects.filter(value="55").exists()
+
+
 def test_a_share_that_the_purge_left_holds_the_receipt_back(acme, officer):
     mailed(HERS)
     mailed(f"So:\n> {HERS}", FROM_BO)

@@ -86,6 +86,18 @@ def test_an_html_body_in_another_charset():
     assert (draft.sender.name, draft.sent_at) == ("René", None)
 
 
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "Content-Type: text/plain; charset=us-ascii\n\nZoë Börü",
+        "Content-Type: text/plain; charset=utf-8\nContent-Transfer-Encoding: base64 \n\nWm/DqyBCw7Zyw7w=",
+        "Content-Transfer-Encoding: quoted-printable\r\rZo=C3=AB B= \r=C3=B6r=C3=BC",
+    ],
+)
+def test_a_careless_header_does_not_garble_a_name(rest):
+    assert read("a.eml", f"From: a@b.example\n{rest}".encode()).words[0].text == "Zoë Börü"
+
+
 def test_a_mailbox_gives_back_the_lines_that_it_escaped():
     content = mbox(email("Hi\nFrom here on").replace(b"\nFrom here", b"\n>From here"), email("Two"))
     assert [reader().words[0].text for reader in messages_in("Inbox", content)] == ["Hi\nFrom here on", "Two"]
