@@ -6,7 +6,6 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from access.installation import pinned_installation
 from access.models import User
 from claims.predicates import all_predicates, value_reader
 from claims.public_ids import public_ids
@@ -45,7 +44,6 @@ def target(subject: str, predicate_name: str, raw: RawValue | None, *, may_be_no
     return {"subject": parse_key(subject), "predicate": predicate, "value": value}
 
 
-@pinned_installation()
 def submit_claims(
     sent: Sequence[SentClaim], *, by: User | None, only_source: str | None = None, reason: str = ""
 ) -> dict[str, Any]:

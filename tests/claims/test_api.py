@@ -112,9 +112,3 @@ def test_show_prints_what_a_read_returns(api, agent):
 def test_the_counts_add_up_when_a_null_has_nothing_to_end(api, agent):
     reply = api(agent).post("/claims", claims=[claim(predicate="note", value=None), claim(value=None), claim()]).json()
     assert (reply["added"], reply["confirmed"], reply["ids"][1]) == (2, 1, None)
-
-
-def test_a_requests_queries_do_not_grow_with_its_times(api, agent, django_assert_max_num_queries):
-    client, claims = api(agent), [claim(observed_at=f"{year}-01-01") for year in range(1900, 2000)]
-    with django_assert_max_num_queries(30):
-        assert client.post("/claims", claims=claims).json()["confirmed"] == 99

@@ -53,7 +53,7 @@ def test_a_first_load_redacts_an_erased_key_at_the_end_of_a_cell(load, officer):
     load(HEADER, ANA, mapping=MAPPING)
     erase("person:ana", officer)
     mapping = 'kind = "account"\nkey = "Id"\n[columns]\nNote = "note"\n'
-    load("Id,Note", "a,Ask person:ana", "b,Call person:ana", mapping=mapping, source="desk")
+    load("Id,Note", "a,Ask person:ana", "b,Call person:ana", "c,Other", mapping=mapping, source="desk")
     assert values("account:b", "note")[0].startswith("Call ")
     assert tables_holding("Ask person:ana", "Call person:ana") == set()
 
