@@ -1,8 +1,10 @@
 import pytest
+from django.db import transaction
 
 from claims.models import Claim, Subject
 from erasure.approval import lift_restriction, restrict
 from erasure.desk.access_export import export_of
+from erasure.models import Request
 from erasure.requests import file_erasure
 from gate.errors import NotFound
 from gate.models import Refusal
@@ -122,6 +124,17 @@ def test_one_message_is_removed_with_its_quotations_and_claims(acme, agent, offi
     assert upload("one.eml", email(HERS)).erased == 1
     assert accepted(later, "seats", agent) == "added"
     assert_beliefs_are_fresh()
+
+
+def test_a_database_from_before_the_removal_removes_it_again(acme, officer):
+    message, _ = mailed(HERS), mailed(REPLY, FROM_BO)
+    with transaction.atomic():  # The ledger is not rolled back.
+        blocked(message, officer)
+        transaction.set_rollback(True)
+    assert not Request.objects.exists()
+    assert not asked("narwhal").citations
+    finished(Request.objects.get())
+    assert tables_holding("narwhal") == set()
 
 
 def test_a_repeat_goes_without_the_claim_that_it_repeated(acme, agent, officer):
