@@ -139,13 +139,13 @@ CHECKS = {
     beliefs_equal_a_fresh_resolution: lambda site: site.sql(
         "UPDATE claims_belief SET valid_from = valid_from - interval '1 day' WHERE value = %s", ACCOUNTS[1].title()
     ),
-    no_acknowledged_decision_is_lost: lambda site: site.sql("DELETE FROM claims_decision WHERE mod(id, 2) = 0"),
+    no_acknowledged_decision_is_lost: lambda site: site.sql("DELETE FROM claims_decision"),
     no_acknowledged_claim_is_lost: lambda site: _delete_claim(site, site.journal.claims[0]),
     each_posted_row_is_stored_once: lambda site: _delete_claim(site, _last_plain_file(site)[0]),
     past_reads_are_unchanged: lambda site: site.sql("UPDATE claims_belief SET value = 'x' WHERE value ~ '^Note '"),
     no_file_holds_an_erased_person: lambda site: (site.folder / "tmp/left").write_text(site.journal.approved[0]),
     no_table_holds_an_erased_person: lambda site: site.sql(
-        "UPDATE claims_decision SET reason = %s", site.journal.approved[0].upper()
+        "UPDATE claims_claim SET reason = %s WHERE value = 'CTO'", site.journal.approved[0].upper()
     ),
     nobody_was_shown_after_approval: _bring_back,
     each_approval_has_one_signed_receipt: lambda site: site.sql(
