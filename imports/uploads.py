@@ -1,11 +1,12 @@
 """Files that wait in Django's storage to be imported. Their names there are random, and say nothing."""
 
+import os
 import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryFile
 from typing import IO
 
 from django.conf import settings
@@ -30,11 +31,11 @@ def check_size(size: int) -> None:
 
 @contextmanager
 def copied(content: IO[bytes]) -> Iterator[Path]:
-    """The readers need a path. The copy is deleted as the block ends."""
-    with NamedTemporaryFile(prefix="claimbook-import-") as copy:
+    """The readers need a path. The copy has no name, so it cannot outlive a killed process and an erasure."""
+    with TemporaryFile() as copy:
         shutil.copyfileobj(content, copy)
         copy.flush()
-        yield Path(copy.name)
+        yield Path(f"/proc/{os.getpid()}/fd/{copy.fileno()}")
 
 
 def store(path: Path) -> str:

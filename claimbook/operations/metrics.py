@@ -18,6 +18,8 @@ from access.policy import ApiRequest, bearer
 from access.roles import Role
 from claimbook.operations.workers import is_alive
 from erasure.models import OPEN, PERSON, Request, State
+from gate.errors import Unavailable
+from gate.screen import current_screen
 from imports.models import Import
 
 router = Router(tags=["Operations"])
@@ -35,8 +37,10 @@ class Metrics(Collector):
             counts = dict(model.objects.values_list("state").annotate(Count("id")))
             yield _by("state", f"claimbook_{name}", f"The {name} in each state.", dict.fromkeys(states, 0) | counts)
         latest = Import.objects.filter(state=Import.State.DONE).values_list("source__name").annotate(Max("observed_at"))
-        ages = {source: (timezone.now() - observed_at).total_seconds() for source, observed_at in latest}
-        yield _by("source", "claimbook_source_staleness_seconds", "The age of each source's newest import.", ages)
+        with suppress(Unavailable):  # a source's name can name a blocked person
+            screen = current_screen()
+            ages = {screen.redact(source): (timezone.now() - at).total_seconds() for source, at in latest}
+            yield _by("source", "claimbook_source_staleness_seconds", "The age of each source's newest import.", ages)
 
 
 @router.get("/metrics", auth=bearer(Role.ADMIN, Role.AUDITOR))
