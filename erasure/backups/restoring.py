@@ -15,6 +15,7 @@ from django.db.migrations.loader import MigrationLoader
 
 from access.audit import audit
 from access.chain import mark_restore
+from access.models import Token
 from erasure import progress
 from erasure.anchors import stored_heads
 from erasure.backups import archive
@@ -60,10 +61,13 @@ def restore_backup(*, path: Path, psql: Path, migrate: Callable[[], None], even_
         _require_whole_ledger(manifest["ledger"])
         _require_no_other_clients()
         record(backup)
+        revoked = _revoked_tokens()
         # The database goes first. From its commit it is behind the ledger, and the replay covers the files too.
         _replace_database(contents, psql)
         _replace_files(contents, [name for name in manifest["sha256"] if name.startswith(archive.FILES)])
     migrate()
+    for digest, revoked_at in revoked:
+        Token.objects.filter(digest=digest, revoked_at=None).update(revoked_at=revoked_at)
     fetch("ANALYZE", prepare=False)
     caught_up = catch_up()
     audit("backup.restored", by=None, made_at=backup.made_at, expired=backup.is_expired)
@@ -125,6 +129,12 @@ def _require_no_other_clients() -> None:
         if time.monotonic() > deadline:
             raise Conflict(f"The database has other connections ({others}). Stop Claimbook on every host first.")
         time.sleep(0.1)
+
+
+def _revoked_tokens() -> list[tuple[Any, ...]]:
+    with suppress(DatabaseError):  # An empty or broken database cannot tell.
+        return fetch("SELECT digest, revoked_at FROM access_token WHERE revoked_at IS NOT NULL")
+    return []
 
 
 def _replace_database(contents: ZipFile, psql: Path) -> None:

@@ -34,7 +34,9 @@ def past(tmp_path_factory):
         (office.path / "files/imports").mkdir(parents=True, exist_ok=True)
         (office.path / "files" / THEIR_FILE).write_text("name\nAna Jennings\n")
         (office.path / "files" / OTHER_FILE).write_text(f"name\n{CONTROL}\n")
+        leaked = office.token("dana", "agent")
         office.run("backup", backup)
+        office.sql("UPDATE access_token SET revoked_at = now() WHERE last_characters = %s", leaked[-4:])
         postgres_tool(office, "pg_dump", "--format=custom", f"--file={dump}")
         office.approve(path)
         receipt = office.await_receipt(path)
@@ -113,6 +115,7 @@ def test_an_old_backup_does_not_bring_the_person_back(past):
     assert office.files_holding("jennings") == set()
     office.start()
     assert_erased_again(office, past)
+    assert office.api(past.leaked, "/read", {"subject": "person:control"}).status_code == 401
     assert office.sql("SELECT max(segment) FROM access_auditentry")[0][0] > 1
     office.run("verify-log")
     office.stop()
