@@ -38,7 +38,7 @@ def whole_groups(subject_ids: Collection[int]) -> frozenset[int]:
 def people_at(address: str) -> list[int]:
     """The heads of the people who have ever had this folded e-mail address, unless it was taken back as wrong."""
     holders = Claim.objects.filter(predicate_id=BuiltIn.EMAIL, fact=address).values_list("subject_id", flat=True)
-    people = Subject.objects.filter(Q(id__in=list(holders)) | Q(key=f"{PERSON}:{address}"), kind=PERSON)
+    people = Subject.objects.filter(Q(id__in=list(holders)) | Q(key__iendswith=f":{address}"), kind=PERSON)
     heads = people.values_list(Coalesce("merged_into_id", "id"), flat=True).distinct()
     return [
         head
@@ -50,7 +50,7 @@ def people_at(address: str) -> list[int]:
 def identifiers_of(subject_ids: Collection[int]) -> Iterator[Identifier]:
     for key in Subject.objects.filter(id__in=subject_ids).values_list("key", flat=True):
         yield Identifier("key", key, key)
-        if "@" in (name := key.partition(":")[2]):
+        if "@" in (name := key.rpartition(":")[2]):
             yield Identifier("email", fold_email(name), name)
         elif _FOREIGN_ID.fullmatch(name):
             yield Identifier("key", name, name)

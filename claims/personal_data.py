@@ -14,6 +14,7 @@ from claims.models import (
     Source,
     Subject,
 )
+from claims.sources import TEAM_SOURCE
 from gate.personal_data import Custom, Item, OwnRecords, Personal, Target, Unresolved
 
 _HISTORY = "History of their facts"
@@ -33,7 +34,8 @@ def _rename_sources(target: Target, items: list[Item]) -> None:
 def _source_systems(target: Target) -> Iterator[str]:
     claims = Claim.objects.filter(subject_id__in=target.subjects | target.touched_subjects)
     stated = claims.values_list("id", "source_id")
-    for source in Source.objects.filter(id__in={source for id, source in stated if id in target.removed_claims}):
+    sources = Source.objects.filter(id__in={source for id, source in stated if id in target.removed_claims})
+    for source in sources.exclude(name=TEAM_SOURCE):  # our own forms
         yield f"The source “{source.name}” sent some of this data and may still hold it."
 
 

@@ -2,13 +2,16 @@
 
 import pytest
 
+from claims.built_in import BuiltIn
 from claims.models import Claim
 from claims.retraction import retract_claim
 from erasure.approval import approve
 from erasure.requests import file_erasure
+from gate.database import fetch
 from gate.errors import Conflict
-from tests.erasing import approved, erase, finished, tables_holding
+from tests.erasing import approved, erase, finished, purged, tables_holding
 from tests.facts import ACME, describe, say, values
+from tests.pages import preview, words
 
 ANA, ADDRESS = "person:ana", "ana.jennings@acme.example"
 
@@ -60,3 +63,20 @@ def test_a_request_sent_twice_does_not_go_on_to_erase_the_word_removed(ana, offi
     finished(approve(request_id=first.id, by=officer, identity_check="Called back"))
     with pytest.raises(Conflict, match="erased under another request"):
         approve(request_id=second.id, by=officer, identity_check="Called back")
+
+
+def test_an_address_that_is_only_in_a_prefixed_key_finds_them_and_is_erased(ana, officer):
+    person = describe("person:chat:cy@acme.example", title="Clerk")
+    say(ACME, "note", "Ask cy@acme.example")
+    assert erase(None, officer, email="CY@acme.example").about_id == person.id
+    assert tables_holding("cy@acme") == set()
+
+
+def test_a_preview_between_the_scrub_and_the_receipt_writes_nothing_of_them(ana, agent, officer, signed_in):
+    """A row that is rolled back still leaves its bytes, and no sweep can see them."""
+    purged(approved(ANA, officer))
+    fetch("SET CONSTRAINTS ALL IMMEDIATE")
+    fetch("ALTER TABLE claims_claim ADD CHECK (concat(value, reason, record) !~* 'jennings')")
+    address = f"/records/{describe(ACME).id}/do/add/?field={BuiltIn.NOTE.value}"
+    assert "cannot be recorded" in words(preview(signed_in(agent), address, value="Ana Jennings rang"))
+    assert "Bo rang" in preview(signed_in(agent), address, value="Bo rang", reason="Ana Jennings says so")

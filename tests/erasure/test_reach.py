@@ -41,12 +41,12 @@ def test_the_champion_before_the_erased_one_does_not_come_back(ana, officer):
 
 def test_the_preview_lists_the_reach_and_changes_nothing(ana, officer):
     say(ACME, "note", "Ana Jennings called")
-    say(ACME, "champion", ANA)
+    say(ACME, "champion", ANA, "Team")
     reach = preview(officer)
     assert {known.kind for known in reach.identifiers} == {"key", "name", "email", "phone"}
     assert len(reach.places["Facts and decisions in other records"]) == 2
     assert (in_doubt(reach), reach.passages) == ({}, [])
-    assert "“crm”" in reach.unresolved[0]
+    assert ["“crm”" in line for line in reach.unresolved] == [True]
     assert values(ACME, "note") == ["Ana Jennings called"]
 
 
