@@ -7,6 +7,7 @@ from erasure.requests import file_erasure
 from gate.queueing import queue_task
 from imports.files import import_file
 from imports.mapping import CLAIM_ROWS
+from tests.erasing import approved
 from tests.facts import when
 from tests.support.waiting import wait_for
 
@@ -48,3 +49,11 @@ def test_without_its_database_a_host_is_alive_but_not_ready(client, api, agent, 
     monkeypatch.setattr("gate.screen.fetch", away)
     assert [client.get(path).status_code for path in ("/healthz", "/readyz")] == [200, 503]
     assert calls.post("/read", subject="account:acme").status_code == pages.get("/duplicates/").status_code == 503
+
+
+def test_no_metric_names_a_blocked_person(api, auditor, officer, tmp_path):
+    (path := tmp_path / "claims.csv").write_text("subject,predicate,value\nperson:ana,name,Ana Jennings\n")
+    import_file(path, mapping=CLAIM_ROWS, source="Notes of Ana Jennings", observed_at=when("2025-01-01"))
+    assert "Jennings" in api(auditor).get("/metrics").text
+    approved("person:ana", officer)
+    assert 'source="Notes of [removed]"' in api(auditor).get("/metrics").text
