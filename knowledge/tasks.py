@@ -14,12 +14,14 @@ from knowledge.retention import delete_expired
 EMBEDDINGS_A_TURN = 256
 # Nor must a hub that cannot be reached, which takes long to give up on.
 PAUSE_SECONDS = 900
+# The download has no time limit of its own, so a hub that never answers would keep the worker for good.
+LONGEST_TURN_SECONDS = 600
 _PAUSED = "embedding-paused"
 
 logger = logging.getLogger(__name__)
 
 
-@shared_task
+@shared_task(soft_time_limit=LONGEST_TURN_SECONDS)
 def embed() -> None:
     if settings.EMBEDDING_MODEL == OFF or cache.get(_PAUSED):
         return

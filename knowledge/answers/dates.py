@@ -16,7 +16,7 @@ _LEAD = r"(?:back )?(?:in|on|during|as of|as at|at the (?:end|start|beginning) o
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
 _QUARTERS = ("first", "second", "third", "fourth")
 _PHRASE = re.compile(
-    rf"""\b(?:(?P<lead>{_LEAD}) )?(?:
+    rf"""(?u:\b)(?:(?P<lead>{_LEAD}) )?(?:
     (?P<day>{_YEAR}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]{_YEAR}
     |{_DAY}[ -](?:of )?{_MONTH},?[ -]{_YEAR}|{_MONTH} {_DAY},? {_YEAR})(?:T[\d:]+Z?)?
     |(?P<month>{_MONTH},? (?:of )?{_YEAR})
@@ -27,8 +27,8 @@ _PHRASE = re.compile(
     |(?(lead)(?:(?P<month_in_digits>{_YEAR}[-/](?:0[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])/{_YEAR})
     |(?P<year>{_YEAR})(?! (?:days|seats|users|hours|q[1-4])|[-/.]\d)
     |(?P<yearless_day>{_DAY} (?:of )?{_MONTH}|{_MONTH} {_DAY})
-    |(?P<yearless_month>{_MONTH}))|(?!)))(?!\w)""".replace("\n    ", ""),
-    re.IGNORECASE,
+    |(?P<yearless_month>{_MONTH}))|(?!)))(?u:(?!\w))""".replace("\n    ", ""),
+    re.IGNORECASE | re.ASCII,  # or a long s would pass for an s
 )
 _STRAY_YEAR = re.compile(rf"(?<![$€£#])\b{_YEAR}\b(?! (?:days|seats|users|hours))")
 # "I paid last month: can I get a refund?" is about today's policy. "What was the policy last month?" is not.

@@ -51,6 +51,8 @@ def test_a_named_stretch_stands_for_its_end(question, day):
     "question",
     [
         "May we cancel?",
+        "What was it ſix days ago?",
+        "What was sold in Maré?",
         "Can we cancel in March?",
         "I paid last March. Can I get a refund?",
         "Is the 2021 price list cheaper?",
