@@ -29,7 +29,8 @@ _BELIEF = [*_VARYING, "predicate_id", "standing", "ending", "dated", "valid_from
 _BELIEF += ["known_from", "known_to", "claims"]
 assert len(_CLAIM) == len(_BELIEF)  # each row starts with the number of its fields
 
-_ROW_START, _LENGTH = Struct("!hiqiqi").pack, Struct("!i").pack
+_ROW_START, _LENGTH = Struct("!hiqiq").pack, Struct("!i").pack
+_ID = slice(6, 14)  # where a row's start has its id
 _ARRAY_OF_ONE_ID = pack("!iiiiiii", 32, 1, 0, 20, 1, 1, 8)  # its size; one dimension, no nulls, int8; from 1 to 1
 _COPY_EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
 
@@ -50,7 +51,8 @@ def store_first_claims(
     import_id: int,
 ) -> None:
     """The columns are of different predicates, have passed `is_unremarkable`, and their references are held."""
-    claims, beliefs, fields = [], [], len(_CLAIM)
+    claims: list[list[bytes]] = []
+    beliefs: list[list[bytes]] = []
     for predicate, values in columns:
         if predicate.is_reference:
             values = [value and Value(value.fact, reference_to(write.by_key[value.fact].id)) for value in values]
@@ -61,23 +63,26 @@ def store_first_claims(
         times = _times(period.valid_from, period.valid_to, write.known_at, FOREVER)
         belief_end = _packed("hhh?qqqq", predicate.id, period.standing, period.ending, period.dated, *times)
         belief_end += _ARRAY_OF_ONE_ID
-        # A belief may have its claim's id, as the two tables' ids are never compared.
-        starts = [
-            value
-            and b"%b%b%b%b"
-            % (
-                _ROW_START(fields, 8, claim_id, 8, subject_id, len(text := value[0].encode())),
-                text,
-                _LENGTH(len(fact := value[1].encode())),
-                fact,
-            )
-            for subject_id, value, claim_id in zip(subject_ids, values, write.ids, strict=False)
-        ]
-        claims.append([start + claim_end if start else b"" for start in starts])
-        beliefs.append([b"%b%b%b" % (start, belief_end, start[6:14]) if start else b"" for start in starts])
+        starts = _row_starts(write, subject_ids, values)
+        claims += [starts, [start and claim_end for start in starts]]
+        # A belief has its claim's id, which it also cites. The two tables' ids are never compared.
+        beliefs += [starts, [start and belief_end + start[_ID] for start in starts]]
     # A subject's rows lie together, so that a read touches few pages.
     copy_packed("claims_claim", _CLAIM, b"".join(chain.from_iterable(zip(*claims, strict=True))))
     copy_packed("claims_belief", _BELIEF, b"".join(chain.from_iterable(zip(*beliefs, strict=True))))
+
+
+def _row_starts(write: Write, subject_ids: Sequence[int], values: Sequence[Value | None]) -> list[bytes]:
+    """The number of fields and the varying ones, or nothing for a blank."""
+    fields, packed = len(_CLAIM), {}
+    for value in set(values):
+        if value:
+            text, fact = value.text.encode(), value.fact.encode()
+            packed[value] = b"".join((_LENGTH(len(text)), text, _LENGTH(len(fact)), fact))
+    return [
+        _ROW_START(fields, 8, claim_id, 8, subject_id) + packed[value] if value else b""
+        for subject_id, value, claim_id in zip(subject_ids, values, write.ids, strict=False)
+    ]
 
 
 def _packed(formats: str, *values: int) -> bytes:

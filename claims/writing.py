@@ -53,12 +53,14 @@ class Write:
         self.by_key: dict[str, Party] = {}
         self.by_id: dict[int, Party] = {}
         self.created: set[int] = set()  # these have no history to load
+        self._absent: set[str] = set()
         self._members: dict[int, list[int]] = {}
 
     def find(self, keys: Collection[str]) -> None:
         """Look up the subjects that exist, without locking them."""
-        if unseen := [key for key in keys if key not in self.by_key]:
+        if unseen := [key for key in keys if key not in self.by_key and key not in self._absent]:
             self._remember(fetch(_FIND, [unseen], prepare=len(unseen) < 10))
+            self._absent.update(key for key in unseen if key not in self.by_key)
 
     def lock(self, *, keys: Collection[str] = (), ids: Collection[int] = (), with_members: bool = False) -> None:
         """Hold these subjects and their heads until commit, creating those of `keys` that are new.
@@ -69,6 +71,7 @@ class Write:
         if missing := [key for key in keys if key not in self.by_key]:
             rows = fetch(_CREATE, {"keys": missing, "now": self.began_at})
             self.created = {party.id for party in self._remember(rows)}
+            self._absent.clear()
             self.find(missing)  # any that another writer created first
         named = [self.by_key[key] for key in keys]
         wanted = {*ids, *(party.id for party in named), *(party.head for party in named)} - self.created

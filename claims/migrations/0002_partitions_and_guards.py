@@ -25,6 +25,11 @@ def partitioned(table: str) -> str:
     )
 
 
+def unsampled(table: str, *columns: str) -> str:
+    """No plan depends on these, and gathering their statistics would compete with a load."""
+    return f"ALTER TABLE {table} " + ", ".join(f"ALTER {column} SET STATISTICS 0" for column in columns)
+
+
 def no_truncate(table: str) -> str:
     return f"""
         CREATE TRIGGER no_truncate BEFORE TRUNCATE ON {table}
@@ -71,6 +76,8 @@ class Migration(migrations.Migration):
                 CREATE INDEX belief_slot ON claims_belief (subject_id, predicate_id, known_to, valid_to);
                 CREATE INDEX belief_reference ON claims_belief (fact) WHERE starts_with(fact, 'REF:');
                 """,
+                unsampled("claims_claim", "value", "record", "reason", "valid_from", "valid_to", "repeats"),
+                unsampled("claims_belief", "id", "value", "claims", "dated", "ending"),
                 guarded("claims_claim"),
                 guarded("claims_decision"),
                 guarded("claims_belief", more_than_closing(*BELIEF_PLACE, *BELIEF_CONTENT)),

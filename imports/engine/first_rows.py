@@ -37,9 +37,8 @@ class FirstRows:
         """Once the write holds `keys`. Returns how many claims they make."""
         job, write = self.job, self.write
         ids = [write.by_key[subject.key].id for subject in self.subjects]
-        if not write.created.issuperset(ids) or any(
-            write.by_key[key].head != write.by_key[key].id for key in self.keys
-        ):
+        parties = map(write.by_key.__getitem__, self.keys)
+        if not write.created.issuperset(ids) or any(party.head != party.id for party in parties):
             raise NotFirst
         if ids and job.import_id:
             source, at = job.source, job.observed_at
@@ -60,8 +59,9 @@ class FirstRows:
         table = [
             self._converted(column.name, list(map(column.convert, cells[column.position]))) for column in read.columns
         ]
+        rows = list(zip(*table, strict=True)) or [()] * len(subjects)
         odd = {n for values in table if not _PLAIN.issuperset(map(type, values)) for n in _odd_ones(values)}
-        if odd := odd | {n for n, (_, *row) in enumerate(zip(subjects, *table, strict=True)) if not any(row)}:
+        if odd := odd | {n for n, row in enumerate(rows) if not any(row)}:
             self._take([subject for n, subject in enumerate(subjects) if n not in odd])
             return
         columns = [
@@ -74,14 +74,10 @@ class FirstRows:
         self.subjects, self.columns = subjects, columns
         for subject, *found in zip(subjects, *hints, strict=True) if hints else ():
             subject.hints = [hint for hint in found if type(hint) is Hint]
-        for subject in subjects:
-            subject.stated = len(columns)
-        for predicate, values in columns:
-            for subject in (
-                (it for it, value in zip(subjects, values, strict=True) if not value) if None in values else ()
-            ):
-                subject.stated -= 1
-                subject.blank = [*(subject.blank or ()), predicate.id]
+        for subject, row in zip(subjects, rows, strict=True):
+            subject.stated = len(row) - row.count(None)
+            if subject.stated < len(row):
+                subject.blank = [column.predicate.id for column, value in zip(columns, row, strict=True) if not value]
 
     def _converted(self, name: str, values: list[Any]) -> list[Any]:
         if adjust := self.job.adjusters.get(name):
