@@ -29,6 +29,9 @@ bench: $(VENV)/installed
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --group bench
 	$(BIN)/python -m compileall -q -x '/\.' .
 	$(BIN)/python -m benchmarks.imports
+	export CLAIMBOOK_HOME=$$(mktemp -d) && trap 'rm -rf "$$CLAIMBOOK_HOME"' EXIT \
+		&& $(BIN)/python -m benchmarks.dataset 1000000 && $(BIN)/python -m benchmarks.pages \
+		&& $(BIN)/python -m benchmarks.erasure && $(BIN)/python -m benchmarks.answers
 
 browser: $(VENV)/installed
 	@command -v chromium || command -v chromium-browser || command -v google-chrome \
