@@ -48,11 +48,13 @@ _NEAREST = f"""
     (SELECT live.id, live.period_id FROM live JOIN knowledge_embedding USING (wording_id)
      ORDER BY vector <#> %(vector)s::real[]::vector, live.id LIMIT {CANDIDATES}) UNION
 """
+# OFFSET 0 keeps the planner from matching the wordings of every past version before it joins them.
 _SEARCH = f"""
     WITH live AS MATERIALIZED ({_IN_FORCE}),
     matched AS MATERIALIZED (
         SELECT live.id, live.period_id, length(search) AS length, {{has}}
-        FROM live JOIN knowledge_wording wording ON wording.id = live.wording_id WHERE search @@ %(any)s::tsquery),
+        FROM live, LATERAL (SELECT search FROM knowledge_wording WHERE id = live.wording_id OFFSET 0) wording
+        WHERE search @@ %(any)s::tsquery),
     total AS MATERIALIZED (SELECT count(*) FROM live),
     rarity AS MATERIALIZED (SELECT ARRAY[{{rarities}}]::float8[] AS of_term FROM matched),
     found AS ({{nearest}} (
