@@ -1,13 +1,17 @@
 """The audit log: who did what and when, as a chain in which each entry's digest covers the one before.
 
 Entries hold ids, flags and times, never text, so erasing a person never has to touch the log. The chain has one lock,
-held until commit: append last in a transaction, and once for a batch.
+held until commit: append last in a transaction, or use `logged_last`, and once for a batch.
 """
 
 import hashlib
 import json
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import UTC, datetime
+from functools import partial
 from typing import NamedTuple
 from uuid import UUID
 
@@ -37,13 +41,36 @@ class Head(NamedTuple):
 
 EMPTY = Head(segment=1, position=0, digest=bytes(32))
 
+_held_back: ContextVar[list[Callable[[], None]] | None] = ContextVar("held_back", default=None)
+
 
 def audit(action: str, *, by: User | None, subject_id: int | None = None, **ids: Detail) -> None:
     """Append an entry such as `audit("fact.ended", by=user, subject_id=7, decision=12)`.
 
     `by=None` is the system or the command line. Details that are None are left out.
     """
-    _append(action, by=by, subject_id=subject_id, ids=ids)
+    if (waiting := _held_back.get()) is None:
+        _append(action, by=by, subject_id=subject_id, ids=ids)
+    else:
+        waiting.append(partial(audit, action, by=by, subject_id=subject_id, **ids))
+
+
+@contextmanager
+def logged_last() -> Iterator[None]:
+    """A transaction of several audited steps, which takes the chain's lock only at its end, and never if rolled back.
+
+    Its entries outlive a savepoint, so the block must not carry on after rolling one back.
+    """
+    waiting: list[Callable[[], None]] = []
+    with transaction.atomic():
+        token = _held_back.set(waiting)
+        try:
+            yield
+        finally:
+            _held_back.reset(token)
+        if not transaction.get_rollback():
+            for append in waiting:
+                append()
 
 
 def chain_head() -> Head:

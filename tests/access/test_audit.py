@@ -13,7 +13,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from access import chain, log
-from access.audit import audit, chain_head, start_segment
+from access.audit import audit, chain_head, logged_last, start_segment
 from access.chain import chain_state, verify_chain, watch_chain
 from access.models import AuditEntry, ChainCheck
 
@@ -164,3 +164,21 @@ def test_an_export_can_be_checked_without_claimbook_and_is_itself_logged(five_en
         digest = hashlib.sha256(digest + json.dumps(content, sort_keys=True, separators=(",", ":")).encode()).digest()
     assert digest == AuditEntry.objects.get(position=5).digest
     assert AuditEntry.objects.last().action == "audit_log.exported"
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(
+    ("kept", "logged"), [(True, ["other.done", "first.done", "next.done"]), (False, ["other.done"])]
+)
+def test_a_transaction_that_logs_last_keeps_no_other_writer_waiting(kept, logged):
+    def other_writer():
+        audit("other.done", by=None)
+        connection.close()
+
+    with ThreadPoolExecutor() as pool, logged_last():
+        with logged_last():
+            audit("first.done", by=None)
+        pool.submit(other_writer).result(timeout=20)
+        audit("next.done", by=None)
+        transaction.set_rollback(not kept)
+    assert list(AuditEntry.objects.order_by("position").values_list("action", flat=True)) == logged
