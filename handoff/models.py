@@ -1,6 +1,7 @@
 """Django looks for an app's models here. Each is defined beside the code that uses it."""
 
 from handoff.actions.models import ActionMark
+from handoff.contests.models import WaitingSettlement
 from handoff.handoffs.models import CarriedContest, ChecklistItem, HandedAccount, Handoff
 from handoff.portfolio.models import SearchEntry, SearchProgress, SearchWord
 
@@ -13,4 +14,5 @@ __all__ = [
     "SearchEntry",
     "SearchProgress",
     "SearchWord",
+    "WaitingSettlement",
 ]

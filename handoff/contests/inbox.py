@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
-from claims.evidence.voices import Evidence, Voice
-from claims.models import ACCOUNT, Predicate, Subject
+from claims.evidence.voices import Voice
+from claims.models import ACCOUNT, Predicate
 from claims.public_ids import public_id
 from claims.reading import NOW, Fact, facts_at
 from claims.resolution.types import Standing
 from claims.values import Value
 from handoff.contests.stakes import Slot
-from handoff.portfolio.rows import Row, by_field, labels_for, rows_of
+from handoff.evidence import evidence_across
+from handoff.portfolio.rows import Row, rows_of
+from handoff.record.labels import Labels, by_field
+from handoff.record.lines import listed
 from ui.dates import relative
 
 
@@ -29,7 +32,7 @@ class Side(NamedTuple):
 
     @property
     def sources(self) -> str:
-        return ", ".join(voice.entry.speaker for voice in self.voices)
+        return listed(voice.entry.speaker for voice in self.voices)
 
     @property
     def last_seen(self) -> datetime | None:
@@ -67,8 +70,7 @@ def contests_in(slots: Sequence[Slot]) -> list[Contest]:
     rivals = {slot: contested[slot] for slot in slots if len(contested.get(slot, ())) > 1}
     facts = [fact for sides in rivals.values() for fact in sides]
     predicates = Predicate.objects.in_bulk({predicate_id for _, predicate_id in rivals})
-    members = Subject.objects.filter(merged_into__in=heads).values_list("id", flat=True)
-    evidence, labels = Evidence([*heads, *members], None, facts, runs={}), labels_for([], facts, predicates, NOW)
+    evidence, labels = evidence_across(facts), Labels(predicates, NOW, facts)
     rows, now = {row.id: row for row in rows_of(heads, NOW)}, timezone.now()
     return [
         Contest(rows[head], predicates[field], [Side(it, labels.text(it), evidence.behind(it, now)) for it in sides])

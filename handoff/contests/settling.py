@@ -1,23 +1,16 @@
 """Settling contests from the inbox: one, or many in favour of a source. Each is a decision of its own."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from django.urls import reverse
-
 from access.models import User
-from access.notices import notify
-from access.policy import require_role
-from access.roles import Role
 from claims.decisions import settle_contest
 from claims.judging import Decided
 from claims.models import Source, Subject
-from claims.reading import NOW
 from gate.errors import Conflict, NotFound
 from handoff.contests.inbox import Contest, Side, contests_in, value_of
-from handoff.contests.stakes import Selection, Slot, by_stake
-from handoff.portfolio.scope import Scope
+from handoff.contests.stakes import Slot
 
 MOST_AT_ONCE = 50
 _CHANGED = "This contest has changed since your page showed it. Reload the page, then decide."
@@ -48,15 +41,6 @@ def settle_for_source(*, slots: Sequence[Slot], source: Source, seen_at: datetim
                     continue
                 settled += 1
     return Tally(settled, len(slots) - settled)
-
-
-def settle_the_rest(*, selection: Selection, besides: Collection[Slot], seen_at: datetime, by: User) -> None:
-    """For a worker. Running it again does no harm, as a contest that changed after `seen_at` is left alone."""
-    require_role(by, Role.AGENT)
-    slots = [slot for slot in by_stake(Scope(NOW), selection) if slot not in besides]
-    source = Source.objects.get(id=selection.source_id or 0)
-    tally = settle_for_source(slots=slots, source=source, seen_at=seen_at, by=by)
-    notify(by, f"Settling in the background has finished. {summary(tally)}", reverse("handoff:contests"))
 
 
 def summary(tally: Tally) -> str:

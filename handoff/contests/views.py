@@ -13,7 +13,7 @@ from claims.models import Predicate, Source
 from claims.public_ids import public_id, stored_id
 from claims.reading import NOW
 from claims.retraction import retract_decision
-from gate.queueing import queue_task
+from handoff.contests.background import settle_later
 from handoff.contests.forms import BulkForm, FilterForm, SettleForm, UndoForm, cleaned
 from handoff.contests.inbox import contests_in
 from handoff.contests.settling import MOST_AT_ONCE, settle_for_source, settle_one, summary
@@ -88,11 +88,9 @@ def settle_in_bulk(request: UserRequest) -> HttpResponse:
     said = [summary(settle_for_source(slots=sent["contest"], source=source, seen_at=seen_at, by=by))]
     if sent["trust"] and field:
         trust_source(source=source, predicate=field, by=by)
-        said.append(f"{source} is now trusted for {field}.")
+        said.append(f"That source is now trusted for {field}.")
     if sent["rest"]:
-        ids = [by.id, int(sent["mine"]), field.id if field else 0, source.id]
-        shown = [number for slot in sent["shown"] for number in slot]
-        queue_task("handoff.tasks.settle_in_background", seen_at.isoformat(), *ids, *shown)
+        settle_later(selection=_selection(request, sent), besides=sent["shown"], seen_at=seen_at, by=by)
         said.append("The rest are being settled in the background, and a notice will tell you when that is done.")
     return _back_to_inbox(request, " ".join(said))
 

@@ -1,9 +1,12 @@
 import pytest
+from django.utils import timezone
 
 from access.models import AuditEntry
 from claims.built_in import BuiltIn
 from claims.models import Source
-from handoff.contests import views
+from handoff.contests import background, views
+from handoff.contests.models import WaitingSettlement
+from handoff.tasks import sweep_settlements
 from tests.facts import ACME, say, values
 from tests.support.waiting import wait_for
 
@@ -54,3 +57,16 @@ def test_a_worker_settles_the_rest_but_not_one_that_was_unticked(worker, client,
     wait_for(agent.notices.exists)
     assert plans() == ["Enterprise/Pro", "Enterprise", "Enterprise"]
     assert "Settled 2 contests." in agent.notices.get().text
+
+
+def test_a_lost_message_is_sent_again_and_a_repeated_one_does_nothing(worker, client, billing, agent, monkeypatch):
+    with monkeypatch.context() as broker_down:
+        broker_down.setattr(background, "queue_task", lambda *_: None)
+        form = confirmation(client, source=billing.id, field=PLAN)
+        client.post("/contests/bulk/settle/", form | {"contest": [], "shown": [], "rest": "1"})
+    waiting = WaitingSettlement.objects.get()
+    WaitingSettlement.objects.update(queued_at=timezone.now() - background.PATIENCE)
+    sweep_settlements()
+    wait_for(agent.notices.exists)
+    background.settle_waiting(waiting.id)
+    assert (plans(), agent.notices.count(), WaitingSettlement.objects.count()) == (["Enterprise"] * 3, 1, 0)

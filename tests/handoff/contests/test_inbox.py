@@ -33,7 +33,7 @@ def test_filters_by_owner_and_field(client):
 def test_each_side_names_its_sources_also_through_a_merge(client):
     merge_subjects(duplicate_id=describe("account:cus_1", "Stripe", plan="Pro").id, into_id=describe(ACME).id, by=None)
     sides = client.get("/contests/").context["page"].rows[0].sides
-    assert {side.text: side.sources for side in sides} == {"Pro": "CRM, Stripe", "Enterprise": "Billing"}
+    assert {side.text: side.sources for side in sides} == {"Pro": "CRM and Stripe", "Enterprise": "Billing"}
 
 
 def test_one_click_settles(client):
