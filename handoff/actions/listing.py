@@ -1,21 +1,33 @@
 """The actions that some accounts call for, the most urgent first, each with what was done about it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
+from access.models import User
 from claims.built_in import BuiltIn
 from claims.models import Predicate, Subject
+from claims.promises import read_promise
 from claims.reading import NOW, Fact
+from claims.resolution import FOREVER
+from gate.spelling import fold_text
 from handoff.actions.models import ActionMark
 from handoff.actions.rules import RULES, Advice
 from handoff.actions.situations import read_situations
+from handoff.book import LARGEST_BOOK
 from handoff.evidence import basis_of
+from handoff.portfolio.criteria import spellings_of
+from handoff.portfolio.scope import Scope
 from handoff.record.lines import Addresses
 
 OPEN = "open"
+
+_MAY_BE_THEIRS = f"""
+    belief.predicate_id = {BuiltIn.PROMISE} AND belief.known_to = '{FOREVER.isoformat()}'
+    AND EXISTS (SELECT FROM unnest(%(marks)s::text[]) mark WHERE strpos(belief.fact, mark) > 0)
+"""
 
 
 @dataclass
@@ -44,6 +56,19 @@ class Action:
             for fact in fields.values()
             for predicate in [self.predicates[fact.predicate_id]]
         ]
+
+
+def actions_of_colleague(owner: User, book: Sequence[int]) -> list[Action]:
+    """Those of their own accounts, and of the promises that they own on other accounts."""
+    names, own = set(filter(None, spellings_of(owner))), set(book)
+    scope = Scope(NOW)
+    mentioning = f"SELECT DISTINCT subject_id FROM {scope.across(_MAY_BE_THEIRS)} ORDER BY 1 LIMIT {LARGEST_BOOK}"
+    others = [id for (id,) in scope.fetch(mentioning, marks=[f"(owner: {name}" for name in names]) if id not in own]
+
+    def is_theirs(action: Action) -> bool:
+        return bool(action.promise and fold_text(read_promise(action.promise.value).owner) in names)
+
+    return [action for action in actions_for([*book, *others]) if action.account_id in own or is_theirs(action)]
 
 
 def actions_for(account_ids: Collection[int]) -> list[Action]:

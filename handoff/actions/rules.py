@@ -10,7 +10,7 @@ from claims.promises import read_promise
 from claims.reading import Fact
 from claims.resolution import Ending
 from handoff.actions.situations import NEAR, Situation
-from handoff.portfolio.rows import tone_of
+from handoff.health import tone_of
 from handoff.record.labels import Labels, is_contested
 from handoff.record.reasons import quoted
 from ui.dates import day, local_date, relative

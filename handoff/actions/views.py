@@ -7,12 +7,11 @@ from django.views.decorators.http import require_POST
 
 from access.policy import UserRequest, allow
 from access.roles import Role
-from claims.reading import NOW
 from gate.errors import Refused
-from handoff.actions.listing import OPEN, actions_for
+from handoff.actions.listing import OPEN, actions_of_colleague
 from handoff.actions.marking import mark_action
 from handoff.book import LARGEST_BOOK, book_of, owner_asked_for, owners
-from handoff.portfolio.rows import labels_for
+from handoff.record.labels import shown_names
 from handoff.returning import go_back
 from ui.paging import paginate
 
@@ -26,10 +25,10 @@ def actions(request: UserRequest) -> HttpResponse:
     if shown not in _TABS:
         raise Refused(f"This list shows one of: {', '.join(_TABS)}.")
     book = book_of(owner)
-    found = actions_for(book[:LARGEST_BOOK])
+    found = actions_of_colleague(owner, book[:LARGEST_BOOK])
     counts = Counter(action.state for action in found)
     page = paginate(request, [action for action in found if action.state == shown], _PAGE_SIZE)
-    names = labels_for({action.account_id for action in page}, [], {}, NOW).names
+    names = shown_names({action.account_id for action in page})
     context = {
         "page": page,
         "rows": [(action, names[action.account_id]) for action in page if action.account_id in names],
@@ -37,7 +36,7 @@ def actions(request: UserRequest) -> HttpResponse:
         "shown": shown,
         "owner": owner,
         "owners": owners(),
-        "has_accounts": bool(book),
+        "has_accounts": bool(book or found),
         "cut_at": LARGEST_BOOK if len(book) > LARGEST_BOOK else None,
     }
     return render(request, "handoff/actions/list.html", context)

@@ -87,8 +87,12 @@ def having_fact(predicate: BuiltIn, fact: str) -> Having:
 
 
 def owned_by(user: User) -> Having:
+    return _having_any(BuiltIn.OWNER, spellings_of(user), "mine")
+
+
+def spellings_of(user: User) -> list[str]:
     """An owner is text. It is this user where it folds to their display name, username or e-mail address."""
-    return _having_any(BuiltIn.OWNER, [fold_text(text) for text in (user.name, user.username, user.email)], "mine")
+    return [fold_text(text) for text in (user.name, user.username, user.email)]
 
 
 def renewing(since: date, before: date) -> Having:

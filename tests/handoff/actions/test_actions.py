@@ -191,3 +191,12 @@ def test_the_list_is_of_one_owner_most_urgent_first_and_its_queries_do_not_grow(
     assert queries() == (few, [1] * 6 + [3] * 6)
     assert "You own no accounts" in signed_in(second_agent).get("/actions/").text
     assert len(signed_in(second_agent).get("/actions/", {"owner": agent.id}).context["page"]) == 12
+
+
+def test_a_promise_is_listed_for_its_owner_on_a_colleagues_account(client, agent):
+    client.force_login(agent)
+    promises = [f"{what} (owner: {who}, due {in_days(-1)})" for what, who in [("Call", "DANA"), ("Visit", "Danae")]]
+    describe("account:brio", name="Brio", owner="Marek", renewal_date=in_days(9), promise=promises)
+    assert [action.advice.reason for action in client.get("/actions/").context["page"]] == [
+        "“Call” was due yesterday. DANA owns it."
+    ]
