@@ -16,9 +16,11 @@ from django.utils import timezone
 from redis import RedisError
 
 from claims.built_in import BuiltIn
+from claims.models import ACCOUNT
+from claims.reading import NOW
 from claims.values import ValueType, display_value, money_parts
 from handoff.portfolio.choices import token_of
-from handoff.portfolio.criteria import AMOUNT_KEY, Criterion, params_of
+from handoff.portfolio.criteria import AMOUNT_KEY, Criterion, of_kind, params_of
 from handoff.portfolio.listing import FEW, meeting, narrowest
 from handoff.portfolio.scope import Scope
 
@@ -85,15 +87,30 @@ def totals_of(*, scope: Scope, criteria: Sequence[Criterion]) -> Totals:
     start, size = narrowest(scope, criteria)
     if size < FEW:
         return _add_up(scope, criteria, start)
-    identity = repr((criteria, scope.moment, scope.day, scope.screen.version))
-    key = f"totals:{hashlib.sha256(identity.encode()).hexdigest()}"
     with suppress(RedisError):  # the list does not need the broker, so neither should its totals
-        if cached := cache.get(key):
+        if cached := cache.get(_key(scope, criteria)):
             return cached
+    return _add_up_and_keep(scope, criteria, start)
+
+
+def add_up_ahead() -> None:
+    """For a worker: the totals that every agent lands on are then never waited for."""
+    scope, criteria = Scope(NOW), [of_kind(ACCOUNT)]
+    start, size = narrowest(scope, criteria)
+    if size >= FEW:
+        _add_up_and_keep(scope, criteria, start)
+
+
+def _key(scope: Scope, criteria: Sequence[Criterion]) -> str:
+    identity = repr((list(criteria), scope.moment, scope.day, scope.screen.version))
+    return f"totals:{hashlib.sha256(identity.encode()).hexdigest()}"
+
+
+def _add_up_and_keep(scope: Scope, criteria: Sequence[Criterion], start: Criterion) -> Totals:
     totals = _add_up(scope, criteria, start)
     totals.cached_at = timezone.now()
     with suppress(RedisError):
-        cache.set(key, totals, CACHE_SECONDS)
+        cache.set(_key(scope, criteria), totals, CACHE_SECONDS)
     return totals
 
 

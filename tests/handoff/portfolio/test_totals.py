@@ -7,6 +7,7 @@ from handoff.portfolio import totals
 from handoff.portfolio.charts import renewals_by_month
 from handoff.portfolio.criteria import of_kind
 from handoff.portfolio.scope import Scope
+from handoff.tasks import refresh_totals
 from tests.erasing import approved
 from tests.facts import describe, say, when
 from tests.portfolio import token
@@ -87,3 +88,12 @@ def test_only_a_long_list_is_cached_and_a_block_drops_it(monkeypatch, officer):
 def test_the_page_draws_whatever_is_asked(signed_in, auditor, query):
     say("account:d", "arr", "-0.5")
     assert signed_in(auditor).get(f"/accounts/totals/?{query}").status_code == 200
+
+
+def test_a_worker_keeps_the_totals_of_all_accounts_ready(monkeypatch, signed_in, auditor):
+    monkeypatch.setattr(totals, "FEW", 2)
+    refresh_totals()
+    say("account:d", "arr", "1")
+    assert str(signed_in(auditor).get("/accounts/totals/").context["sums"].total) == "$120"
+    refresh_totals()
+    assert str(signed_in(auditor).get("/accounts/totals/").context["sums"].total) == "$121"
