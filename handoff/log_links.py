@@ -6,13 +6,13 @@ from django.urls import reverse
 
 from access.log import SubjectLink
 from claims.models import Predicate
-from claims.reading import names_of
 from gate.errors import Unavailable
+from handoff.record.labels import shown_names
 
 
 def links_to_records(subject_ids: Collection[int]) -> dict[int, SubjectLink]:
     try:
-        names = names_of(subject_ids)
+        names = shown_names(subject_ids)
     except Unavailable:  # The log is most needed when something is wrong, and it reads without names.
         return {}
     return {pk: SubjectLink(name, reverse("handoff:subject", args=[pk])) for pk, name in names.items()}

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 from django.http import HttpRequest
 from django.utils import timezone
 
+from claims.known_time import pin_known_time
 from claims.models import Subject
 from claims.reading import Moment
 from claims.resolution import ALWAYS
@@ -30,6 +31,12 @@ def instant_in(request: HttpRequest, name: str, label: str) -> datetime | None:
 def true_at(moment: Moment, subject: Subject | None = None) -> datetime:
     """With a subject, now is no earlier than its last write, even if this host's clock lags the database's."""
     return moment.at or moment.known_at or max(timezone.now(), subject.stamped_at if subject else ALWAYS)
+
+
+def pinned(moment: Moment) -> Moment:
+    """The same view at times that will never mean anything else."""
+    known_at = moment.known_at or pin_known_time()
+    return Moment(moment.at or known_at, known_at)
 
 
 def moment_query(moment: Moment, **more: object) -> str:

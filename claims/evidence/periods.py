@@ -35,6 +35,7 @@ _WITHIN = f"""
           AND belief.valid_to > %(ends_after)s::timestamptz AND belief.valid_to <= %(ends_by)s::timestamptz
           AND belief.valid_from > %(starts_after)s::timestamptz AND belief.valid_from <= %(starts_by)s::timestamptz
           AND belief.standing = ANY(%(standings)s::smallint[])
+          AND (%(erased_items)s::bool OR NOT predicate.many OR belief.standing <> {Standing.REMOVED})
           AND (%(fact)s::text IS NULL OR belief.fact = %(fact)s::text)
         ORDER BY belief.valid_to {{direction}} LIMIT %(most)s::int + %(skip)s::int) ordered
 """
@@ -76,8 +77,12 @@ def periods_within(
     standings: Collection[Standing] = HOLDING,
     fact: str | None = None,
     earliest: bool = False,
+    erased_items: bool = True,
 ) -> list[Fact]:
-    """For each predicate the `most` periods that end last, or with `earliest` first."""
+    """For each predicate the `most` periods that end last, or with `earliest` first.
+
+    Without `erased_items`, a many-valued field leaves out what was erased: that is one note fewer, not a gap.
+    """
     direction = "ASC" if earliest else "DESC"
     kinds = [_IS_OPEN, _IS_CLOSED] if known_at else [_IS_OPEN]
     branches = (_WITHIN.format(branch=number, which=which, direction=direction) for number, which in enumerate(kinds))
@@ -88,6 +93,7 @@ def periods_within(
         predicates=None if predicates is None else list(map(int, predicates)),
         standings=list(map(int, standings)),
         fact=fact,
+        erased_items=erased_items,
         most=most,
         skip=skip,
         by_predicate=True,

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from claims.keys import referenced_id
 from claims.models import Predicate
-from claims.reading import facts_at, names_of
+from claims.reading import facts_at
 from claims.values import display_value
+from handoff.record.labels import shown_names
 
 _VALUES_SHOWN = 5
 
@@ -19,7 +20,7 @@ class Line(NamedTuple):
 
 def side_by_side(kept_id: int, duplicate_id: int) -> list[Line]:
     facts, predicates = facts_at([kept_id, duplicate_id]), Predicate.objects.in_bulk()
-    names = names_of({other for fact in facts if (other := referenced_id(fact.fact))})
+    names = shown_names({other for fact in facts if (other := referenced_id(fact.fact))})
     values: dict[int, dict[int, dict[str, str]]] = {}
     for fact in facts:
         text = names.get(referenced_id(fact.fact) or 0) or display_value(

@@ -6,12 +6,12 @@ from django.views.decorators.http import require_POST
 from access.policy import UserRequest, allow
 from access.roles import Role
 from claims.merging import merge_subjects
-from claims.reading import names_of
 from claims.subjects import find_subject
 from gate.errors import Refused
 from gate.screen import current_screen
 from handoff.duplicates.comparing import side_by_side
 from handoff.portfolio.search import search
+from handoff.record.labels import shown_names
 from imports.matching.pairs import keep_apart, separate, suggest_duplicates, suggestions
 from ui.paging import paginate
 
@@ -22,7 +22,7 @@ def duplicates(request: UserRequest) -> HttpResponse:
         suggest_duplicates()
         return redirect("handoff:duplicates")
     page = paginate(request, suggestions().select_related("first", "second"))
-    names = names_of({subject_id for pair in page for subject_id in (pair.first_id, pair.second_id)})
+    names = shown_names({subject_id for pair in page for subject_id in (pair.first_id, pair.second_id)})
     rows = [(pair, [(it, names.get(it.id, "")) for it in (pair.first, pair.second)]) for pair in page]
     return render(request, "handoff/duplicates/list.html", {"page": page, "rows": rows})
 
@@ -30,7 +30,7 @@ def duplicates(request: UserRequest) -> HttpResponse:
 @allow(Role.AGENT)
 def choose(request: UserRequest, pk: int) -> HttpResponse:
     subject = find_subject(pk)
-    name = names_of([subject.id])[subject.id]
+    name = shown_names([subject.id])[subject.id]
     hits = search(text=request.GET.get("q") or name[:100], kind=subject.kind).hits
     context = {
         "subject": subject,
@@ -53,7 +53,7 @@ def compare(request: UserRequest, pk: int, duplicate_pk: int) -> HttpResponse:
         merge_subjects(duplicate_id=duplicate.id, into_id=kept.id, by=request.user)
         messages.success(request, "Merged. Both histories are here, and you can separate them again under Merge.")
         return redirect("handoff:subject", kept.id)
-    names = names_of([kept.id, duplicate.id])
+    names = shown_names([kept.id, duplicate.id])
     context = {
         "records": [(it, names[it.id]) for it in (kept, duplicate)],
         "kept": kept,

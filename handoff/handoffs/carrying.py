@@ -16,7 +16,7 @@ from handoff.evidence import basis_of
 from handoff.handoffs.models import CarriedContest, Handoff
 from handoff.handoffs.reading import accounts_of
 from handoff.handoffs.sending import held_while_waiting
-from handoff.portfolio.rows import by_field
+from handoff.record.labels import by_field
 
 
 class Contests:

@@ -8,8 +8,7 @@ from claims.built_in import BuiltIn
 from claims.evidence.periods import references_to
 from claims.models import Predicate
 from claims.reading import NOW, Fact, Moment, facts_at
-from handoff.portfolio.rows import by_field, labels_for
-from handoff.record.labels import is_contested
+from handoff.record.labels import Labels, by_field, gist, is_contested
 
 _MOST_PEOPLE = 200
 _OF_PEOPLE = (BuiltIn.TITLE, BuiltIn.WORKS_AT)
@@ -37,16 +36,16 @@ def changed_since(
     differing = {
         slot: (old, new)
         for slot in sorted(told | now)
-        if _keys(old := told.get(slot, [])) != _keys(new := now.get(slot, []))
+        if gist(old := told.get(slot, [])) != gist(new := now.get(slot, []))
     }
     fields = Predicate.objects.in_bulk({field for _, field in differing})
-    old_labels = labels_for([], [fact for old, _ in differing.values() for fact in old], fields, then)
+    old_labels = Labels(fields, then, [fact for old, _ in differing.values() for fact in old])
     new_facts = [fact for _, new in differing.values() for fact in new]
-    new_labels = labels_for({head for head, _ in differing}, new_facts, fields, NOW)
+    new_labels = Labels(fields, NOW, new_facts, {head for head, _ in differing})
 
     def changed(head: int, field: Predicate, old: list[Fact], new: list[Fact]) -> Changed:
         if field.many:
-            kept = _keys(old) & _keys(new)
+            kept = gist(old) & gist(new)
             went, came = ([fact for fact in facts if (fact.fact, fact.standing) not in kept] for facts in (old, new))
             texts = list(map(old_labels.text, went)), list(map(new_labels.text, came))
         else:
@@ -64,7 +63,3 @@ def people_changed_since(known_at: datetime, *, head: int, handed: int) -> list[
     ]
     people = {tie.subject_id: tie.subject_id for tie in ties if tie.predicate_id == BuiltIn.WORKS_AT}
     return changed_since(known_at, people, _OF_PEOPLE)
-
-
-def _keys(facts: list[Fact]) -> set[tuple[str, int]]:
-    return {(fact.fact, fact.standing) for fact in facts}

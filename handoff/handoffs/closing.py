@@ -6,14 +6,14 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from access.audit import audit
+from access.audit import audit, logged_last
 from access.models import User
 from access.notices import notify
 from claims.built_in import BuiltIn
 from claims.decisions import settle_contest
 from claims.models import Predicate, Subject
 from claims.predicates import value_reader
-from claims.reading import HOLDING, facts_at, names_of
+from claims.reading import HOLDING, facts_at
 from claims.recording import record_claims
 from claims.resolution import Standing
 from claims.sources import TEAM_SOURCE, source_named
@@ -24,10 +24,11 @@ from handoff.handoffs.carrying import Contests, held_by_receiver
 from handoff.handoffs.models import Handoff
 from handoff.handoffs.reading import accounts_of
 from handoff.handoffs.sending import admitted, held_while_waiting
+from handoff.record.labels import shown_names
 from handoff.record.stating import state_fact
 
 
-@transaction.atomic
+@logged_last()
 def accept(*, handoff_id: int, by: User) -> None:
     """All its accounts change owner, or none does."""
     handoff = held_by_receiver(handoff_id, by)
@@ -75,7 +76,7 @@ def _make_owner(handoff: Handoff, account_ids: set[int], since: datetime) -> Non
                 settle_contest(**about, reason=reason)
         except Conflict as conflict:
             # Not a conflict, whose message would be stored in the session with the account's name.
-            raise Refused(f"You cannot be the owner of {names_of([account.id])[account.id]}. {conflict}") from None
+            raise Refused(f"You cannot be the owner of {shown_names([account.id])[account.id]}. {conflict}") from None
 
 
 def _close(handoff: Handoff, state: Handoff.State, note: str, *, by: User) -> None:

@@ -6,12 +6,11 @@ from typing import NamedTuple
 from django.db.models import Count, F, Min, Q
 from django.db.models.functions import Coalesce
 
-from claims.reading import NOW
 from gate.database import fetch
 from gate.errors import NotFound
 from gate.screen import current_screen
 from handoff.handoffs.models import ChecklistItem, HandedAccount, Handoff
-from handoff.portfolio.rows import labels_for
+from handoff.record.labels import shown_names
 from ui.paging import Page, Window
 
 HEAD = Coalesce("subject__merged_into_id", "subject_id")
@@ -67,7 +66,7 @@ def list_handoffs(which: Q, window: Window) -> Page[Listed]:
     handed = HandedAccount.objects.filter(handoff__in=handoffs).exclude(subject_id__in=current_screen().subjects)
     sizes = {row[0]: row[1:] for row in handed.values_list("handoff_id").annotate(Min("id"), Count("id"))}
     heads = dict(HandedAccount.objects.filter(id__in=[first for first, _ in sizes.values()]).values_list("id", HEAD))
-    names = labels_for(set(heads.values()), [], {}, NOW).names
+    names = shown_names(set(heads.values()))
 
     def listed(handoff: Handoff) -> Listed:
         first, size = sizes.get(handoff.id, (0, 1))

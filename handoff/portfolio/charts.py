@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from claims.amounts import SYMBOLS
 from claims.instants import MONTHS
+from handoff.health import tone_of
 from handoff.portfolio.choices import Choice
-from handoff.portfolio.rows import tone_of
 from handoff.portfolio.totals import Range, Sums
 
 MONTHS_SHOWN = 12

@@ -9,10 +9,11 @@ from access.models import User
 from claims.models import ACCOUNT, PERSON
 from claims.reading import Moment
 from claims.values import money_parts
+from handoff.moment import pinned
 from handoff.portfolio.criteria import Criterion
 from handoff.portfolio.listing import list_ids
 from handoff.portfolio.rows import Row, rows_of
-from handoff.portfolio.scope import Scope, pinned
+from handoff.portfolio.scope import Scope
 from ui.downloads import download
 from ui.paging import Sort
 

@@ -1,27 +1,23 @@
 """The cells of listed subjects. A cell holds every value that stands, so a contest can never pass for one value."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
 from claims.built_in import BuiltIn
 from claims.models import ACCOUNT, PERSON, Predicate
-from claims.reading import Fact, Moment, facts_at
+from claims.reading import Moment, facts_at
 from claims.resolution.types import Standing
 from gate.database import fetch
 from gate.screen import current_screen
-from handoff.record.labels import Labels, is_contested
+from handoff.health import tone_of
+from handoff.record.labels import Labels, by_field, is_contested
 
 COLUMNS = {
     ACCOUNT: (BuiltIn.PLAN, BuiltIn.ARR, BuiltIn.RENEWAL_DATE, BuiltIn.HEALTH, BuiltIn.OWNER),
     PERSON: (BuiltIn.TITLE, BuiltIn.WORKS_AT, BuiltIn.EMAIL, BuiltIn.PHONE),
-}
-_TONES = {
-    "ok": {"green", "good", "healthy", "great", "excellent"},
-    "warning": {"yellow", "amber", "orange", "average", "fair", "neutral", "concerning"},
-    "failed": {"red", "poor", "bad", "at risk", "at-risk", "critical", "unhealthy"},
 }
 
 
@@ -57,10 +53,6 @@ class Row:
         return tone_of(self.cells["health"].fact)
 
 
-def tone_of(health: str | None) -> str:
-    return next((tone for tone, words in _TONES.items() if health in words), "")
-
-
 def rows_of(subject_ids: Sequence[int], moment: Moment) -> list[Row]:
     """A row for each of these heads that the gate shows, in the same order."""
     if not subject_ids:
@@ -73,7 +65,7 @@ def rows_of(subject_ids: Sequence[int], moment: Moment) -> list[Row]:
     for (subject_id, predicate_id), rivals in sorted(contested.items()):
         if len(rivals) > 1:
             contested_fields[subject_id].append(predicates[predicate_id].label)
-    held, labels = by_field(facts), labels_for(subject_ids, facts, predicates, moment)
+    held, labels = by_field(facts), Labels(predicates, moment, facts, subject_ids)
 
     def cell(subject_id: int, predicate_id: int) -> Cell:
         values = held.get((subject_id, predicate_id), [])
@@ -97,19 +89,3 @@ def rows_of(subject_ids: Sequence[int], moment: Moment) -> list[Row]:
         if id in labels.names
     }
     return [rows[id] for id in subject_ids if id in rows]
-
-
-def by_field(facts: Collection[Fact]) -> dict[tuple[int, int], list[Fact]]:
-    fields = defaultdict(list)
-    for fact in sorted(facts, key=lambda fact: (len(fact.fact), fact.fact)):  # the smaller amount first
-        fields[fact.subject_id, fact.predicate_id].append(fact)
-    return dict(fields)
-
-
-def labels_for(
-    subject_ids: Collection[int], facts: Collection[Fact], predicates: dict[int, Predicate], moment: Moment
-) -> Labels:
-    """A subject without a name goes by its key, which may itself name a blocked person."""
-    labels, screen = Labels(predicates, moment, facts, subject_ids), current_screen()
-    labels.names = {id: screen.redact(name, id) for id, name in labels.names.items()}
-    return labels

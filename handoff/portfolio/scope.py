@@ -6,7 +6,7 @@ from typing import Any
 from django.utils import timezone
 
 from claims.keys import reference_to
-from claims.known_time import await_known, pin_known_time
+from claims.known_time import await_known
 from claims.reading import KNOWN, VALID, Moment
 from claims.resolution.types import Standing
 from gate.database import fetch
@@ -26,11 +26,6 @@ _UNBLOCKED = """
 _OF_UNBLOCKED_CLAIMS = """
     AND EXISTS (SELECT FROM unnest(belief.claims) claim WHERE claim <> ALL(%(blocked_claims)s::bigint[]))
 """
-
-
-def pinned(moment: Moment) -> Moment:
-    """With a known time, so that it reads the same for good."""
-    return moment._replace(known_at=moment.known_at or pin_known_time())
 
 
 class Scope:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from django.utils import timezone
 
 from claims.built_in import BuiltIn
-from claims.reading import FACT_COLUMNS, NOW, Fact, through_gate
+from claims.reading import FACT_COLUMNS, Fact, through_gate
 from claims.resolution.types import FOREVER, Standing
 from claims.values import SUBJECT_KINDS
 from gate.database import fetch
@@ -21,8 +21,8 @@ from gate.errors import Refused
 from gate.screen import current_screen
 from gate.spelling import fold_text
 from handoff.portfolio.criteria import TEXT_KEY
-from handoff.portfolio.rows import labels_for
 from handoff.portfolio.search_index import SEARCHED, catch_up_if_near, words_of
+from handoff.record.labels import shown_names
 
 LONGEST_QUERY = 200
 _MOST_WORDS = 8
@@ -96,7 +96,7 @@ def search(*, text: str, kind: str | None = None, limit: int = 20) -> Found:
     facts = through_gate(screen, list(map(Fact._make, fetch(_EVER_CALLED, [list(heads), FOREVER]))))
     texts += [(fact.subject_id, _role(fact), fact.value) for fact in facts]
     best = _best_matches(text, words, texts)[:limit]
-    names = labels_for([head for head, _, _ in best], [], {}, NOW).names
+    names = shown_names([head for head, _, _ in best])
     return Found([Hit(head, *heads[head], names[head], *how) for head, *how in best if head in names], is_thorough)
 
 

@@ -5,13 +5,13 @@ from access.policy import UserRequest, allow_signed_in
 from claims.built_in import BuiltIn
 from claims.models import ACCOUNT, PERSON
 from claims.reading import NOW
-from handoff.moment import in_address, moment_of, moment_query
+from handoff.moment import in_address, moment_of, moment_query, pinned
 from handoff.portfolio.charts import arr_by_health, renewals_by_month
 from handoff.portfolio.exports import export_list
 from handoff.portfolio.filters import filters_of
 from handoff.portfolio.listing import BY_CONTESTS, SORTED_FIELDS, list_ids
 from handoff.portfolio.rows import rows_of
-from handoff.portfolio.scope import Scope, pinned
+from handoff.portfolio.scope import Scope
 from handoff.portfolio.search import search
 from handoff.portfolio.totals import totals_of
 from ui.paging import sort_of, window_of

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from django.db import transaction
 from django.utils import timezone
 
+from access.audit import logged_last
 from access.models import User
 from claims.evidence.entries import Entry, newest_entries
 from claims.evidence.periods import Bounds, periods_within, rewritten_since
@@ -19,7 +20,7 @@ from claims.subjects import group_ids
 from claims.values import Value
 from claims.writing import open_write
 from handoff.moment import day_or_time
-from handoff.record.labels import Labels, is_contested
+from handoff.record.labels import Gist, Labels, gist, is_contested
 from handoff.record.lines import listed
 from handoff.record.operations import Act, Operation
 from handoff.record.reasons import quoted
@@ -47,8 +48,8 @@ class Stretch(NamedTuple):
     after: list[Fact]
 
     @property
-    def answers(self) -> tuple[set[tuple[str, int]], ...]:
-        return tuple({(fact.fact, fact.standing) for fact in facts} for facts in (self.before, self.after))
+    def answers(self) -> tuple[Gist, Gist]:
+        return gist(self.before), gist(self.after)
 
     @property
     def changes(self) -> bool:
@@ -60,7 +61,7 @@ class Effect(NamedTuple):
     changes: bool
 
 
-@transaction.atomic
+@logged_last()
 def carry_out(*, operation: Operation, by: User) -> Done:
     subject, predicate = operation.target.subject, operation.target.predicate
     value = operation.cleaned_data.get("value")
@@ -72,7 +73,7 @@ def carry_out(*, operation: Operation, by: User) -> Done:
     return Done(write.known_at, made)
 
 
-@transaction.atomic
+@logged_last()
 def rehearse(*, operation: Operation, by: User) -> list[Effect]:
     """Refuses as the operation would. Nothing is kept."""
     effects = list(_effects(operation.target, carry_out(operation=operation, by=by)))

@@ -17,6 +17,7 @@ from claims.subjects import find_subject
 from claims.values import MAX_VALUE_LENGTH, Value, ValueType
 from gate.errors import Refused
 from gate.keys import keyed_hash
+from gate.screen import current_screen
 from gate.spelling import fold_text
 from handoff.portfolio.search import LONGEST_QUERY, search
 from handoff.record.labels import Labels, by_predicate
@@ -74,7 +75,8 @@ class ValueField(forms.CharField):
 
 def _widget(predicate: Predicate) -> forms.Widget:
     if listed := ["Yes", "No"] if predicate.type == ValueType.BOOLEAN else list(predicate.allowed):
-        return forms.Select(choices=[("", ""), *((text, text) for text in listed)])
+        screen = current_screen()
+        return forms.Select(choices=[("", ""), *((text, text) for text in listed if not screen.mentions(text))])
     if predicate.id == BuiltIn.OWNER:
         return SuggestingInput(sorted(map(str, User.objects.current(Role.AGENT))))
     if predicate.id == BuiltIn.NOTE:

@@ -1,6 +1,7 @@
 """Values in the words that pages show: a reference by its name, and an erased value as "removed"."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import Protocol
 
@@ -8,13 +9,16 @@ from django.urls import reverse
 
 from claims.keys import referenced_id
 from claims.models import Predicate
-from claims.reading import Fact, Moment, names_of
+from claims.reading import NOW, Fact, Moment, names_of
 from claims.resolution.types import FOREVER, REMOVED, Standing
 from claims.values import display_value
+from gate.screen import current_screen
 from handoff.moment import moment_query
 from ui.dates import day
 
 GONE = "removed"
+
+Gist = frozenset[tuple[str, int]]
 
 
 class Valued(Protocol):
@@ -37,7 +41,7 @@ class Labels:
         self.predicates = predicates
         self.moment = moment
         ids = {subject_id for item in shown if (subject_id := referenced_id(item.fact))} | set(subjects)
-        self.names = names_of(ids, moment) if ids else {}
+        self.names = shown_names(ids, moment)
 
     def text(self, item: Valued) -> str:
         if item.fact is None:
@@ -61,6 +65,19 @@ class Labels:
         return ", ".join(texts)
 
 
+def shown_names(subject_ids: Collection[int], moment: Moment = NOW) -> dict[int, str]:
+    """A subject without a name goes by its key, which may itself name a blocked person."""
+    if not subject_ids:
+        return {}
+    screen = current_screen()
+    return {id: screen.redact(name, id) for id, name in names_of(subject_ids, moment).items()}
+
+
+def gist(facts: Iterable[Fact]) -> Gist:
+    """Equal for two readings of a field that give the same answer, whoever says so and since when."""
+    return frozenset((fact.fact, fact.standing) for fact in facts)
+
+
 def extent(start: datetime, end: datetime, *, dated: bool) -> str:
     until = f", until {day(end)}" if end < FOREVER else ""
     return f"{'from' if dated else 'first seen'} {day(start)}{until}"
@@ -76,3 +93,10 @@ def by_predicate(facts: Iterable[Fact]) -> dict[int, list[Fact]]:
     for fact in sorted(facts, key=lambda fact: (fact.predicate_id, fact.valid_from, fact.fact)):
         grouped.setdefault(fact.predicate_id, []).append(fact)
     return grouped
+
+
+def by_field(facts: Collection[Fact]) -> dict[tuple[int, int], list[Fact]]:
+    fields = defaultdict(list)
+    for fact in sorted(facts, key=lambda fact: (len(fact.fact), fact.fact)):  # the smaller amount first
+        fields[fact.subject_id, fact.predicate_id].append(fact)
+    return dict(fields)

@@ -12,13 +12,14 @@ from access.policy import UserRequest, allow
 from access.roles import Role
 from claims.models import Predicate, Subject
 from claims.public_ids import public_ids
-from claims.reading import NOW, Moment, names_of
+from claims.reading import NOW, Moment
 from claims.subjects import find_subject
 from gate.errors import Conflict, NotFound
 from handoff.moment import moment_query
 from handoff.record.creating import NewRecordForm
 from handoff.record.effects import Done, carry_out, rehearse
 from handoff.record.inputs import fingerprint, records_named
+from handoff.record.labels import shown_names
 from handoff.record.opening import opens_record
 from handoff.record.operations import OPERATIONS, Operation
 from handoff.record.overview import SHOWN_ELSEWHERE
@@ -45,7 +46,7 @@ def new_record(request: UserRequest, kind: str) -> HttpResponse:
 def _employer(request: UserRequest) -> dict[str, str]:
     number = request.GET.get("account", "")
     account = find_subject(int(number)).id if number.isdecimal() and len(number) < 19 else None
-    return {"works_at": names_of([account])[account]} if account else {}
+    return {"works_at": shown_names([account])[account]} if account else {}
 
 
 @allow(Role.AGENT)

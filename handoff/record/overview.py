@@ -70,7 +70,14 @@ def read_overview(*, subject: Subject, moment: Moment, window: Window) -> Overvi
     ) -> list[Fact]:
         ids = [predicate.id for predicate in listed]
         return periods_within(
-            subject.id, known_at, bounds, most=most, predicates=ids, standings=standings, earliest=earliest
+            subject.id,
+            known_at,
+            bounds,
+            most=most,
+            predicates=ids,
+            standings=standings,
+            earliest=earliest,
+            erased_items=False,
         )
 
     standing = periods(Bounds.holding(at), _MOST_VALUES + 1, (*SHOWN, Standing.OUTRANKED))

@@ -8,6 +8,7 @@ from claims.evidence.stories import is_said_at, stands_at
 from claims.evidence.voices import Voice
 from claims.resolution import CERTAIN, DEFAULT_CONFIDENCE, FOREVER, Rule, Standing
 from handoff.moment import day_or_time
+from handoff.record.labels import GONE
 from handoff.record.lines import Line, Lines, listed
 from ui.dates import day
 
@@ -22,6 +23,7 @@ _CLOSED = {
     Rule.NEWER_DATED: "{rival} dated a later change, to {other} on {at}.",
     Rule.CAUGHT_UP: "{rival} came to agree with this correction, then changed to {other} on {at}.",
 }
+_UNQUOTED = {"nothing": "nothing", GONE: "a value that has since been erased"}
 _DID = {
     "end": "said that {value} stopped being true on {start}",
     "suppress": "marked {value} as wrong {since}, to be kept down",
@@ -33,7 +35,7 @@ _DID = {
 
 
 def quoted(text: str) -> str:
-    return text if text in ("nothing", "removed") else f"“{text if len(text) <= 80 else text[:79] + '…'}”"
+    return _UNQUOTED.get(text) or f"“{text if len(text) <= 80 else text[:79] + '…'}”"
 
 
 def percent(confidence: int) -> str:
@@ -49,7 +51,7 @@ def what_was_done(entry: Entry, value: str) -> str:
     """The rest of a sentence that begins with who did it."""
     withdrawn = entry.value is None and entry.fact is not None  # one of several values
     if entry.is_claim:
-        said = f"stopped giving {quoted(value)}" if withdrawn else f"said {quoted(value)}"
+        said = f"{'stopped giving' if withdrawn else 'gave' if value == GONE else 'said'} {quoted(value)}"
         return f"{said if entry.fact else 'gave no value'} {period(entry.valid_from, entry.valid_to)}".strip()
     start, span = day_or_time(entry.valid_from) if entry.valid_from else "", period(entry.valid_from, entry.valid_to)
     if withdrawn and entry.action == "correct":

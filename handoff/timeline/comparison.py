@@ -8,7 +8,7 @@ from claims.models import Predicate, Subject
 from claims.reading import Moment
 from claims.subjects import find_subject, group_ids
 from handoff.moment import true_at
-from handoff.record.labels import Labels, by_predicate, is_contested
+from handoff.record.labels import Gist, Labels, by_predicate, gist, is_contested
 from handoff.record.lines import Addresses, listed
 from handoff.record.overview import SHOWN
 
@@ -20,7 +20,7 @@ class Side(NamedTuple):
     contested: bool = False
     sources: str = ""
     why: str = ""
-    facts: frozenset[tuple[str, int]] = frozenset()
+    facts: Gist = frozenset()
     has_more: bool = False
 
 
@@ -48,7 +48,9 @@ def compare(*, subject: Subject, then: Moment, now: Moment) -> list[Difference]:
 
 def _sides(subject: Subject, moment: Moment, predicates: dict[int, Predicate]) -> dict[int, Side]:
     at, known_at = true_at(moment, subject), moment.known_at
-    holding = periods_within(subject.id, known_at, Bounds.holding(at), most=_MOST_VALUES, standings=SHOWN)
+    holding = periods_within(
+        subject.id, known_at, Bounds.holding(at), most=_MOST_VALUES, standings=SHOWN, erased_items=False
+    )
     evidence = Evidence(group_ids(subject, known_at), known_at, holding, {})
     labels, addresses = Labels(predicates, moment, holding), Addresses(subject, moment)
     return {
@@ -57,7 +59,7 @@ def _sides(subject: Subject, moment: Moment, predicates: dict[int, Predicate]) -
             is_contested(facts),
             listed(voice.entry.speaker for fact in facts for voice in evidence.behind(fact, at)),
             addresses.why(predicates[field]),
-            frozenset((fact.fact, fact.standing) for fact in facts),
+            gist(facts),
             has_more=len(facts) == _MOST_VALUES,
         )
         for field, facts in by_predicate(holding).items()

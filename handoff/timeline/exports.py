@@ -9,7 +9,6 @@ from access.installation import installation
 from access.models import User
 from claims.evidence.entries import Entry, newest_entries
 from claims.evidence.voices import Evidence
-from claims.known_time import pin_known_time
 from claims.models import Predicate, Subject
 from claims.public_ids import public_ids
 from claims.reading import Fact, Moment, facts_at
@@ -18,16 +17,11 @@ from claims.subjects import group_ids
 from gate.errors import Refused
 from gate.screen import current_screen
 from gate.signing import signed
+from handoff.moment import pinned
 from handoff.record.labels import Labels
 
 COLUMNS = ("record", "field", "value", "status", "from", "dated", "until", "sources", "true_on", "as_known_on")
 MOST_PACKED = 200_000
-
-
-def pinned(moment: Moment) -> Moment:
-    """The same view at times that will never mean anything else."""
-    known_at = moment.known_at or pin_known_time()
-    return Moment(moment.at or known_at, known_at)
 
 
 def export_view(*, subject: Subject, moment: Moment, by: User) -> Iterator[tuple[object, ...]]:

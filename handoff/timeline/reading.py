@@ -61,7 +61,9 @@ def read_timeline(*, subject: Subject, moment: Moment, view: View, window: Windo
     periods, unread_until = _periods(subject, known_at, axis, drawn)
     narrowest = 0.005 if sum(map(len, periods.values())) <= _MOST_BARS else max(0.02, len(drawn) / _MOST_BARS)
     packed = {field: pack(periods.get(field, []), axis, narrowest) for field in drawn}
-    holding = periods_within(subject.id, known_at, Bounds.holding(at), most=_MOST_VALUES, standings=SHOWN)
+    holding = periods_within(
+        subject.id, known_at, Bounds.holding(at), most=_MOST_VALUES, standings=SHOWN, erased_items=False
+    )
     listed = newest_entries(
         group_ids(subject, known_at),
         known_at,

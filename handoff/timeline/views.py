@@ -7,7 +7,7 @@ from django.utils import timezone
 from access.policy import UserRequest, allow_signed_in
 from claims.models import Subject
 from claims.reading import NOW, Moment
-from handoff.moment import instant_in, moment_of, moment_query, true_at
+from handoff.moment import instant_in, moment_of, moment_query, pinned, true_at
 from handoff.record.opening import opens_record
 from handoff.record.target import field_numbered
 from handoff.record.views import render_record
@@ -46,9 +46,9 @@ def compare(request: UserRequest, subject: Subject, moment: Moment) -> HttpRespo
 @allow_signed_in
 @opens_record
 def cite(request: UserRequest, subject: Subject, moment: Moment) -> HttpResponse:
-    pinned = exports.pinned(moment)
-    link = request.build_absolute_uri(reverse("handoff:subject", args=[subject.id]) + moment_query(pinned))
-    return render_record(request, "handoff/timeline/cite.html", subject, moment, pinned=pinned, link=link)
+    cited = pinned(moment)
+    link = request.build_absolute_uri(reverse("handoff:subject", args=[subject.id]) + moment_query(cited))
+    return render_record(request, "handoff/timeline/cite.html", subject, moment, pinned=cited, link=link)
 
 
 @allow_signed_in

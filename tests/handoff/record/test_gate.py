@@ -63,3 +63,25 @@ def test_what_is_withheld_ends_no_list(client, acme, ana, officer):
         assert "Next" in first
         both = first + read(client, acme, f"{path}{'&' if '?' in path else '?'}page=2")
         assert all(f"Call {number}." in both for number in range(55))
+
+
+def test_a_record_that_goes_by_its_key_does_not_name_a_blocked_person(client, ana, officer):
+    unnamed = describe("account:jennings@acme.example", plan="Pro")
+    assert showing_her(client, unnamed)
+    approved(ANA, officer)
+    assert showing_her(client, unnamed) == set()
+
+
+def test_menus_offer_no_blocked_person(client, acme, ana, officer):
+    Predicate.objects.filter(name="industry").update(allowed=["Retail", "Ask Ana Jennings"])
+    menus = ("/contests/bulk/", f"/records/{acme.id}/do/add/?field=9")
+    assert all("Jennings" in client.get(path).text for path in menus)
+    approved(ANA, officer)
+    assert not any("Jennings" in client.get(path).text for path in menus)
+
+
+def test_an_erased_note_leaves_a_bar_and_a_line_of_history_but_no_fact(client, acme, ana, officer):
+    finished(approved(ANA, officer))
+    assert not any("Note removed" in read(client, acme, path) for path in ("", "compare/", "dossier/"))
+    timeline = client.get(f"/records/{acme.id}/timeline/?field=16").text
+    assert 'class="bar removed"' in timeline and "gave a value that has since been erased" in timeline
