@@ -87,8 +87,10 @@ const ownZone = zoneField && Intl.DateTimeFormat().resolvedOptions().timeZone;
 if (zoneField?.value === "UTC" && zoneField.querySelector(`option[value="${ownZone}"]`)) zoneField.value = ownZone;
 
 // What scrolls sideways must be reachable by keyboard.
-on("htmx:load", () => {
+function focusScrollers() {
   for (const box of document.querySelectorAll(".table-scroll, pre")) {
     if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
   }
-});
+}
+on("htmx:load", focusScrollers);
+window.addEventListener("resize", focusScrollers);

@@ -50,9 +50,13 @@ def page(browser):
 
 
 def assert_accessible(page):
-    """Fail on anything that axe-core finds wrong with the page as it is now."""
+    assert not (report := violations_on(page)), report
+
+
+def violations_on(page):
+    """A report of anything that axe-core finds wrong with the page as it is now, or an empty text."""
     from axe_playwright_python.sync_playwright import Axe
 
     # Preloading fetches stylesheets and media by script, which tells nothing more about our pages.
     results = Axe().run(page, options={"resultTypes": ["violations"], "preload": False})
-    assert results.violations_count == 0, results.generate_report()
+    return results.generate_report() if results.violations_count else ""
