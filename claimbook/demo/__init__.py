@@ -9,6 +9,7 @@ from access.models import User
 from access.users import add_user
 from claimbook.demo.cast import STAFF
 from claimbook.demo.documents import add_documents
+from claimbook.demo.exports import import_exports
 from claimbook.demo.history import write_history
 from claimbook.demo.messages import add_messages
 from claimbook.demo.privacy import file_requests
@@ -46,5 +47,6 @@ def _load_customers() -> None:
         tell_stories(script)
         leave_work_open(script)
         script.play()
+        import_exports(script)
         add_documents(script)
         add_messages(script)

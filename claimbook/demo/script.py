@@ -35,6 +35,15 @@ class Script:
             for predicate, value in facts.items()
         ]
 
+    def last_said(self, source: str, predicates: list[str]) -> dict[str, dict[str, object]]:
+        """By subject, the latest value that the source gave for each of these."""
+        said: dict[str, dict[str, object]] = {}
+        for day in sorted(day for day, speaker in self._syncs if speaker == source):
+            for claim in self._syncs[day, source]:
+                if claim.predicate in predicates:
+                    said.setdefault(claim.subject, {})[claim.predicate] = claim.value
+        return said
+
     def decide(
         self,
         day: int,
