@@ -109,7 +109,7 @@ def test_people_are_those_who_work_there_on_that_day(client, acme):
 def test_promises_are_left_to_their_own_panel_and_many_values_are_paged(client, acme):
     describe(ACME, promise="Ship the export", note=[f"note {number}." for number in range(60)])
     html = client.get(f"/records/{acme.id}/").text
-    assert "Ship the export" not in words(html).partition("Handoff")[0]
+    assert "Ship the export" not in words(html).partition("Promises, goals and risks")[0]
     first = link(html, "Show all")
     pages = words(client.get(first).text) + words(client.get(f"{first}?page=2").text)
     assert all(pages.count(f"note {number}.") == 1 for number in range(60))
