@@ -186,6 +186,8 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "delete expired backups": {"task": "erasure.backups.tasks.delete_expired", "schedule": 3600},
     "audit anchor": {"task": "erasure.tasks.anchor_audit_log", "schedule": 300},
     "erasure reminders": {"task": "erasure.desk.tasks.remind", "schedule": 60, "options": {"expires": 60}},
+    "refresh totals": {"task": "handoff.tasks.refresh_totals", "schedule": 45, "options": {"expires": 45}},
+    "settle in bulk": {"task": "handoff.tasks.sweep_settlements", "schedule": 300},
     "index for search": {"task": "handoff.tasks.index_for_search", "schedule": 10, "options": {"expires": 10}},
 }
 
