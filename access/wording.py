@@ -33,6 +33,7 @@ DEEDS = {
     "erasure.tombstones_lifted": "allowed an erased person to be recorded again",
     "evidence.downloaded": "downloaded an evidence pack [of]",
     "export.downloaded": "exported a list",
+    "fact.settled": "settled a contest [on]",
     "import.bad_rows_exported": "exported the bad rows of an import",
     "handoff.account_removed": "withdrew the handoff [of]",
     "handoff.contests_carried": "carried contests over in a handoff [of]",

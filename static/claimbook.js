@@ -48,6 +48,13 @@ on("click", (event) => {
 });
 
 on("change", (event) => event.target.closest("form[data-submit-on-change]")?.requestSubmit());
+// After Back, a filter must show what the list was made with, not what was chosen on the way out.
+window.addEventListener("pageshow", () => {
+  for (const form of document.querySelectorAll("form[data-submit-on-change]")) {
+    form.autocomplete = "off";
+    form.reset();
+  }
+});
 
 // A double click must not post twice. The form frees itself, since a download leaves the page in place.
 on("submit", (event) => {
@@ -74,6 +81,12 @@ for (const name of ["htmx:sendError", "htmx:timeout"]) {
 }
 on("htmx:afterRequest", ({ detail }) => {
   if (detail.successful && detail.requestConfig.triggeringEvent) document.getElementById("failure").hidden = true;
+});
+
+// When the button that was pressed is swapped away, the keyboard goes on from the page's content, not from its sidebar.
+on("htmx:afterSettle", ({ detail }) => {
+  if (detail.requestConfig?.verb !== "post" || document.activeElement !== document.body) return;
+  document.getElementById("main").focus({ preventScroll: true });
 });
 
 // Even with its cache off, htmx notes the current address in storage, and an address may hold a search for a name.

@@ -36,6 +36,6 @@ def test_bulk_settling_says_what_it_will_do_and_does_that(browse, billing, agent
     page.get_by_label("Cask").uncheck()
     page.get_by_label("Trust Billing for Plan").check()
     page.get_by_role("button", name="Settle in favour of Billing").click()
-    expect(page.get_by_text("Settled 2 contests. Billing is now trusted for Plan.")).to_be_visible()
+    expect(page.get_by_text("Settled 2 contests. That source is now trusted for Plan.")).to_be_visible()
     expect(page.locator(".contest")).to_contain_text(["Cask"])
     assert values(ACME, "plan") == ["Enterprise"]

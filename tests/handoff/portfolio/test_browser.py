@@ -37,3 +37,12 @@ def test_search_answers_as_you_type(browse, agent):
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     page.wait_for_url(f"**/records/{ana.id}/")
+
+
+def test_after_back_the_filters_match_the_list(browse, agent):
+    describe("account:brio", name="Brio", plan="Bespoke")
+    page = browse(agent, "/accounts/")
+    page.locator("select[name=plan]").select_option(label="Bespoke")
+    page.wait_for_url("**plan=*")
+    page.go_back()
+    expect(page.locator("select[name=plan]")).to_have_value("")

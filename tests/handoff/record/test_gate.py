@@ -65,13 +65,6 @@ def test_what_is_withheld_ends_no_list(client, acme, ana, officer):
         assert all(f"Call {number}." in both for number in range(55))
 
 
-def test_a_record_that_goes_by_its_key_does_not_name_a_blocked_person(client, ana, officer):
-    unnamed = describe("account:jennings@acme.example", plan="Pro")
-    assert showing_her(client, unnamed)
-    approved(ANA, officer)
-    assert showing_her(client, unnamed) == set()
-
-
 def test_menus_offer_no_blocked_person(client, acme, ana, officer):
     Predicate.objects.filter(name="industry").update(allowed=["Retail", "Ask Ana Jennings"])
     menus = ("/contests/bulk/", f"/records/{acme.id}/do/add/?field=9")

@@ -37,6 +37,7 @@ def test_an_agent_takes_an_account_over_and_settles_its_contest(browse, agent, a
     expect(summary).to_contain_text("renews in 41 days")
     expect(panel).to_contain_text("nothing to settle")
     assert page.evaluate("window.samePage")
+    expect(page.get_by_role("main")).to_be_focused()
 
     page.get_by_role("link", name="Undo").click()
     expect(page.get_by_text("will be contested between")).to_be_visible()
