@@ -19,7 +19,7 @@ from tests.soak.checks import CHECKS
 from tests.soak.target import PATIENCE, Site
 
 PAUSE = 0.1  # seconds between a thread's steps
-_UNFINISHED_IMPORTS = "SELECT id FROM imports_import WHERE file <> ''"
+_UNFINISHED_IMPORTS = "SELECT id FROM imports_import WHERE file <> '' AND state IN ('queued', 'running')"
 
 
 def main():
