@@ -1,4 +1,5 @@
 from datetime import datetime, timedelta
+from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
 
@@ -11,22 +12,25 @@ from access.log import action_choices
 from access.models import User
 from access.roles import DUTIES, Role
 from ui.dates import start_of
-from ui.forms import DayField
+from ui.forms import DayField, LongSelect
 
 Choices = list[tuple[str, str]]
 
 
+@cache
 def _zones() -> Choices:
     names = sorted(name for name in available_timezones() if "/" in name and not name.startswith("Etc/"))
     return [(name, name.replace("_", " ")) for name in ("UTC", *names)]
 
 
+@cache
 def _currencies() -> Choices:
     codes = {code for region in phonenumbers.SUPPORTED_REGIONS for code in get_territory_currencies(region)}
     names = Locale("en").currencies
     return [(code, f"{code} · {names.get(code, code)}") for code in sorted(codes)]
 
 
+@cache
 def _regions() -> Choices:
     names = Locale("en").territories
     return sorted(((code, names.get(code, code)) for code in phonenumbers.SUPPORTED_REGIONS), key=lambda pair: pair[1])
@@ -37,11 +41,20 @@ class LocalityForm(forms.Form):
         max_length=100, required=False, help_text="Your company, as receipts should name it."
     )
     time_zone = forms.ChoiceField(
-        choices=_zones, initial="UTC", help_text="A date without a time starts at midnight in this zone."
+        choices=_zones,
+        widget=LongSelect,
+        initial="UTC",
+        help_text="A date without a time starts at midnight in this zone.",
     )
-    currency = forms.ChoiceField(choices=_currencies, initial="USD", help_text="For amounts that name none.")
+    currency = forms.ChoiceField(
+        choices=_currencies, widget=LongSelect, initial="USD", help_text="For amounts that name none."
+    )
     phone_region = forms.ChoiceField(
-        label="Country for phone numbers", choices=_regions, initial="US", help_text="For numbers without a + prefix."
+        label="Country for phone numbers",
+        choices=_regions,
+        widget=LongSelect,
+        initial="US",
+        help_text="For numbers without a + prefix.",
     )
 
 

@@ -42,3 +42,9 @@ def refusals_on(form: forms.BaseForm) -> Iterator[None]:
         if refusal.status not in (Refused.status, Conflict.status):
             raise
         form.add_error(None, str(refusal))
+
+
+class LongSelect(forms.Select):
+    """For hundreds of choices: Django's own renders two templates for each."""
+
+    template_name = "ui/long_select.html"

@@ -8,6 +8,7 @@ from typing import Any
 from access.models import User
 from claims.built_in import BuiltIn
 from claims.keys import REFERENCE
+from claims.reading import TRUE_AT
 from gate.spelling import fold_text
 from handoff.portfolio.scope import Scope
 
@@ -15,6 +16,8 @@ from handoff.portfolio.scope import Scope
 KEY_LENGTH = 100
 TEXT_KEY = f'left(belief.fact, {KEY_LENGTH}) COLLATE "C"'
 AMOUNT_KEY = "split_part(belief.fact, ' ', 2)::numeric"
+# That of belief_begun. It only repeats what every scope asks.
+_BEGUN = f"belief.valid_from AT TIME ZONE 'UTC' <= {TRUE_AT} AT TIME ZONE 'UTC'"
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class OnRecord(Criterion):
 
     def members(self, scope: Scope) -> str:
         referenced = f"CASE WHEN starts_with(fact, '{REFERENCE}') THEN substr(fact, {len(REFERENCE) + 1})::bigint END"
-        return f"SELECT unnest(ARRAY[subject_id, coalesce({referenced}, subject_id)]) FROM {scope.across('true')}"
+        return f"SELECT unnest(ARRAY[subject_id, coalesce({referenced}, subject_id)]) FROM {scope.across(_BEGUN)}"
 
     def test(self, scope: Scope) -> str:
         naming = f"starts_with(belief.fact, '{REFERENCE}') AND belief.fact = '{REFERENCE}' || candidate.id"

@@ -2,7 +2,7 @@
 
 from django import template
 from django.template import RequestContext
-from django.urls import NoReverseMatch, resolve, reverse
+from django.urls import resolve, reverse
 
 from handoff.moment import moment_of
 from handoff.record.header import Header, read_header
@@ -21,9 +21,6 @@ def record_header(context: RequestContext) -> Header:
 
 @register.simple_tag(takes_context=True)
 def record_url(context: RequestContext, route: str, *more: int) -> str:
-    """The path of a page about this record; empty if there is no such page, or it is closed to the user."""
-    try:
-        path = reverse(route, args=[context["subject"].id, *more])
-    except NoReverseMatch:
-        return ""
+    """The path of a page about this record; empty if it is closed to the user."""
+    path = reverse(route, args=[context["subject"].id, *more])
     return path if resolve(path).func.policy.admits(context.request.user) else ""  # type: ignore[attr-defined]
