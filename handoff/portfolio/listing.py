@@ -40,8 +40,7 @@ def list_ids(*, scope: Scope, criteria: Sequence[Criterion], sort: Sort, window:
 def narrowest(scope: Scope, criteria: Sequence[Criterion]) -> tuple[Criterion, int]:
     """The criterion with the fewest subjects, counted no further than FEW. Of equals, the last."""
     counts = ", ".join(f"(SELECT count(*) FROM ({it.members(scope)} LIMIT {FEW}) few)" for it in criteria)
-    # Whether an index helps with a past date depends on the date.
-    [sizes] = scope.fetch(f"SELECT {counts}", prepare=not scope.moment.at, **params_of(criteria))
+    [sizes] = scope.fetch(f"SELECT {counts}", **params_of(criteria))
     return min(reversed(list(zip(criteria, sizes, strict=True))), key=lambda pair: pair[1])
 
 

@@ -51,9 +51,10 @@ class Scope:
             self.unblocked = _UNBLOCKED + (_OF_UNBLOCKED_CLAIMS if screen.claims else "")
         self.shown = f"{KNOWN} AND {VALID} {self.unblocked}"
 
-    def fetch(self, sql: str, *, prepare: bool = True, **params: object) -> list[tuple[Any, ...]]:
+    def fetch(self, sql: str, **params: object) -> list[tuple[Any, ...]]:
         # A prepared plan would carry a block's ids as parameters, which PostgreSQL searches one by one.
-        return fetch(sql, self.params | params, prepare=prepare and self.screen.is_clear)
+        # And whether an index helps with another date depends on the date.
+        return fetch(sql, self.params | params, prepare=self.screen.is_clear and not self.moment.at)
 
     def holding(self, subject: str, *predicates: int) -> str:
         """A FROM item named `belief`: what holds for one subject. OFFSET keeps the planner on the subject's index."""
