@@ -6,6 +6,8 @@ import psycopg
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.defaults import server_error
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 from redis import exceptions as redis
 
 from gate.errors import DATABASE_AWAY, Unavailable
@@ -31,8 +33,15 @@ def _outage(error: BaseException | None) -> str:
             return str(error)
         case OperationalError() | InterfaceError() | psycopg.OperationalError():
             return DATABASE_AWAY
+        case ValidationError() if any(map(_is_lost_database, error.errors())):
+            return DATABASE_AWAY
         case redis.ConnectionError() | redis.TimeoutError() | BrokerAway():
             return "The broker did not answer. Try again in a moment."
         case s3.ConnectionError() | s3.HTTPClientError():
             return "The file store did not answer. Try again in a moment."
     return ""
+
+
+def _is_lost_database(details: ErrorDetails) -> bool:
+    """A reply's schema may run a query, and pydantic keeps only the text of what that raised."""
+    return details["type"] == "get_attribute_error" and details["ctx"]["error"].startswith("OperationalError")
