@@ -30,9 +30,10 @@ from claimbook.stack.embedded import EmbeddedServers
 LABELS = {
     "claimbook": "Claimbook",
     "simple_history": "django-simple-history",
-    "pghistory": "django-pghistory",
+    "pghistory:rows": "django-pghistory, default triggers",
+    "pghistory": "django-pghistory, statement triggers",
+    "pghistory:copy": "The same, loaded by raw COPY",
     "mariadb": "MariaDB bitemporal table",
-    "pghistory:copy": "pghistory's triggers, fed by raw COPY",
     "plain_copy": "Limit: raw COPY, no history",
 }
 
@@ -86,10 +87,10 @@ def mariadb(folder: Path) -> Iterator[tuple[dict[str, str], None]]:
 
 
 def measure(name: str, files: Path, changed: int) -> Result:
-    module, _, load = name.partition(":")
+    module, _, variant = name.partition(":")
     step: list[str | Path] = [sys.executable, "-m", f"benchmarks.peers.{module}"]
     first, second = files / "first.csv", files / "second.csv"
-    commands = [[*step, load or "load", first], [*step, "sync", second]]
+    commands = [[*step, "load", first], [*step, "sync", second]]
     with TemporaryDirectory() as folder, (mariadb if name == "mariadb" else postgres)(Path(folder)) as (env, database):
         if name == "claimbook":
             manage: list[str | Path] = [sys.executable, "manage.py"]
@@ -97,7 +98,7 @@ def measure(name: str, files: Path, changed: int) -> Result:
             options: list[str | Path] = ["--source=crm", "--mapping", files / "mapping.toml", "--json"]
             commands = [[*manage, "import", file, *options] for file in (first, second)]
         else:
-            env = env | {"DJANGO_SETTINGS_MODULE": ""}
+            env = env | {"DJANGO_SETTINGS_MODULE": "", "PEER_VARIANT": variant}
         timed([*step, "create"], env)
         load_time, load_memory, _ = timed(commands[0], env)
         if name == "plain_copy":

@@ -1,7 +1,9 @@
 """django-pghistory with statement-level triggers, which its docs advise for bulk work.
 
-`load` and `sync` go through the ORM. `copy` leaves the ORM and feeds the same triggers by COPY.
+The variant "rows" has its default row-level triggers instead, and "copy" leaves the ORM and loads by COPY.
 """
+
+import os
 
 from django.core.management import call_command
 from django.db import connection, models, transaction
@@ -16,7 +18,7 @@ import pgtrigger  # noqa: E402
 
 
 @pghistory.track(
-    level=pghistory.Statement,
+    level=pghistory.Row if os.environ.get("PEER_VARIANT") == "rows" else pghistory.Statement,
     context_field=None,
     obj_field=pghistory.ObjForeignKey(db_index=False),
     meta={"indexes": [models.Index(fields=["subject"], name="event_subject")]},
@@ -39,12 +41,14 @@ def create() -> None:
 
 @transaction.atomic
 def load(path: str) -> None:
+    if os.environ.get("PEER_VARIANT") == "copy":
+        _copy(path)
+        return
     for batch in postgres_app.batches(path, Fact):
         Fact.objects.bulk_create(batch)
 
 
-@transaction.atomic
-def copy(path: str) -> None:
+def _copy(path: str) -> None:
     with connection.cursor() as cursor, cursor.copy("COPY peers_fact (subject, predicate, value) FROM STDIN") as rows:
         for fact in facts_in(path):
             rows.write_row(fact)
