@@ -51,6 +51,7 @@ class Installation:
             "DJANGO_SETTINGS_MODULE": "claimbook.settings",
             **environment,
         }
+        self.environment.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)  # set by the browser's fixture, for this process alone
         self.process = None
 
     def spawn(self, *arguments, **options):
