@@ -1,4 +1,7 @@
-"""Lets a list of an early date pass over what began later. The expression keeps other queries off this index."""
+"""Lets a list of an early date pass over what began later.
+
+The condition, always true, keeps other queries off this index.
+"""
 
 from django.db import migrations
 
@@ -8,8 +11,8 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.RunSQL(
-            """CREATE INDEX belief_begun ON claims_belief USING brin ((valid_from AT TIME ZONE 'UTC'))
-               WITH (pages_per_range = 16, autosummarize = on)""",
+            """CREATE INDEX belief_begun ON claims_belief USING brin (valid_from)
+               WITH (pages_per_range = 16, autosummarize = on) WHERE id > 0""",
             "DROP INDEX belief_begun",
         )
     ]

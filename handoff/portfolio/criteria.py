@@ -16,8 +16,8 @@ from handoff.portfolio.scope import Scope
 KEY_LENGTH = 100
 TEXT_KEY = f'left(belief.fact, {KEY_LENGTH}) COLLATE "C"'
 AMOUNT_KEY = "split_part(belief.fact, ' ', 2)::numeric"
-# That of belief_begun. It only repeats what every scope asks.
-_BEGUN = f"belief.valid_from AT TIME ZONE 'UTC' <= {TRUE_AT} AT TIME ZONE 'UTC'"
+# The condition of belief_begun. It only repeats what every scope asks.
+_BEGUN = f"belief.id > 0 AND belief.valid_from <= {TRUE_AT}"
 
 
 @dataclass(frozen=True)
