@@ -17,6 +17,7 @@ from claims.values import RawValue, checked_text, parse_key
 from gate.errors import Forbidden, Refused
 
 MAX_CLAIMS = 10_000
+MAX_SOURCES = 200
 MAX_REASON_LENGTH = 2_000
 MAX_RECORD_LENGTH = 255
 
@@ -50,12 +51,10 @@ def submit_claims(
     """Store those that can be, and say what became of each."""
     if only_source is not None and any(claim.source.strip().lower() != only_source.strip().lower() for claim in sent):
         raise Forbidden(f"This token can only write the claims of the source {only_source!r}.")
-    predicates, reader_for, source_for, instant_of = (
-        all_predicates(),
-        cache(value_reader),
-        cache(source_named),
-        cache(named_instant),
-    )
+    if len({claim.source for claim in sent}) > MAX_SOURCES:
+        raise Refused(f"One request names at most {MAX_SOURCES} sources. A source is a system: give ids as `record`.")
+    predicates = all_predicates()
+    reader_for, source_for, instant_of = cache(value_reader), cache(source_named), cache(named_instant)
     statements, errors = {}, {}
     for index, claim in enumerate(sent):
         try:

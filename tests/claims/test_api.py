@@ -36,6 +36,11 @@ def test_a_bad_claim_is_rejected_by_index_and_the_rest_are_stored(api, agent, ch
     assert Claim.objects.get().submitted_by == agent
 
 
+def test_an_id_in_place_of_the_source_is_refused(api, agent):
+    reply = api(agent).post("/claims", claims=[claim(source=f"row-{number}") for number in range(201)])
+    assert (reply.status_code, "at most 200 sources" in reply.text, history_size()) == (400, True, (0, 0, 0))
+
+
 def test_a_misspelt_field_is_refused(api, agent):
     reply = api(agent).post("/claims", claims=[claim(validfrom="2025-01-01")])
     assert (reply.status_code, history_size()) == (422, (0, 0, 0))
