@@ -11,6 +11,8 @@ from django.forms.renderers import TemplatesSetting
 
 from gate.errors import Conflict, Refused
 
+_YEARS = "The year must be between 1900 and 2999."
+
 
 class Renderer(TemplatesSetting):
     form_template_name = "ui/form.html"
@@ -30,7 +32,7 @@ class DayField(forms.DateField):
     """A date from the picker, in a year that is safe to do arithmetic with."""
 
     widget = DateInput
-    default_validators = [MinValueValidator(date(1900, 1, 1)), MaxValueValidator(date(2999, 12, 31))]
+    default_validators = [MinValueValidator(date(1900, 1, 1), _YEARS), MaxValueValidator(date(2999, 12, 31), _YEARS)]
 
 
 @contextmanager

@@ -8,8 +8,9 @@ from claims.predicates import value_reader
 from claims.promises import MAX_OWNER_LENGTH, Promise, read_promise
 from claims.values import MAX_VALUE_LENGTH, Value
 from gate.errors import Refused
-from handoff.record.operations import Act, DayField, Operation
+from handoff.record.operations import Act, Operation
 from handoff.record.stating import state_fact
+from ui.forms import DayField
 
 
 class Noted(Operation):

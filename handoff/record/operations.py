@@ -1,6 +1,6 @@
 """What an agent can do about a fact: one form for each, in their words, and the store's call behind it."""
 
-from datetime import date, datetime, time
+from datetime import datetime, time
 from typing import Any, NamedTuple
 
 from django import forms
@@ -8,7 +8,6 @@ from django.utils import timezone
 
 from access.models import User
 from claims import decisions
-from claims.instants import FIRST_YEAR, LAST_YEAR
 from claims.intake import MAX_REASON_LENGTH
 from claims.retraction import retract_claim, retract_decision
 from gate.errors import Refused
@@ -17,16 +16,7 @@ from handoff.record.reasons import quoted
 from handoff.record.stating import next_change, state_fact, use_value
 from handoff.record.target import Target
 from ui.dates import local_date
-from ui.forms import DateInput
-
-
-class DayField(forms.DateField):
-    widget = DateInput
-
-    def validate(self, value: date | None) -> None:
-        super().validate(value)
-        if value and not FIRST_YEAR <= value.year <= LAST_YEAR:
-            raise forms.ValidationError(f"The year must be between {FIRST_YEAR} and {LAST_YEAR}.")
+from ui.forms import DayField
 
 
 class Act(NamedTuple):
