@@ -51,7 +51,8 @@ def measure(claims: int) -> None:
     if not Claim.objects.exists():
         fill(claims)
     officer, _ = User.objects.get_or_create(username="officer", roles=["privacy"])
-    request = file_erasure(by=officer, subject=store_person())
+    agent, _ = User.objects.get_or_create(username="filer", roles=["agent"])
+    request = file_erasure(by=agent, subject=store_person())
     stored, estimate = Claim.objects.count(), longest_lock_estimate()
     times = {
         "Approval": seconds(lambda: approve(request_id=request.id, by=officer, identity_check="Benchmark")),

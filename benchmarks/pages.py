@@ -54,7 +54,7 @@ def main(requests: int, only: str) -> None:
                 p95 = statistics.quantiles(times, n=20, method="inclusive")[-1]
                 print(f"| {case.name} | {times[0]:.0f} | {statistics.median(times):.0f} | {p95:.0f} |", flush=True)
             elif case.name.startswith("/") and max(statuses) < 500:  # a route that redirects, or takes only forms
-                print(f"Not a page on its own: {case.name} answers {max(statuses)}.", file=sys.stderr)
+                continue
             else:
                 print(f"| {case.name} | answered {max(statuses)} | | |")
                 failed = True
