@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 
 import psycopg
 import pytest
@@ -53,6 +54,7 @@ class Installation:
         }
         self.environment.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)  # set by the browser's fixture, for this process alone
         self.process = None
+        self._killed = set()
 
     def spawn(self, *arguments, **options):
         command = [sys.executable, IMPORT_ROOT / "manage.py", *map(str, arguments)]
@@ -90,10 +92,18 @@ class Installation:
 
     def kill(self, *names):
         """kill -9 `up` or any of PROCESSES. A running `up` starts its children again by itself."""
-        for pid in [self.pid(name) for name in names]:
+        for pid in [wait_for(lambda name=name: self._not_yet_killed(name)) for name in names]:
             os.kill(pid, signal.SIGKILL)
+            self._killed.add(pid)
         if "up" in names:
             self.process.wait()
+
+    def _not_yet_killed(self, name):
+        """Its process id, or None while `up` is still starting it again after an earlier kill."""
+        with suppress(FileNotFoundError, ValueError):
+            if (pid := self.pid(name)) not in self._killed:
+                return pid
+        return None
 
     def is_serving(self):
         return is_serving(self.port)
