@@ -8,6 +8,7 @@ from typing import IO
 
 from xxhash import xxh3_64_intdigest
 
+from claims.feeds import key_hash
 from gate.errors import Refused
 from imports.engine.job import Job
 from imports.engine.report import Report, RowProblem
@@ -102,7 +103,7 @@ class Spool:
         keys = self.job.plan.keys_of_bad_row(row)
         self.unidentified |= not keys
         for key in keys[:1]:
-            hashed = xxh3_64_intdigest(key.encode(), self.job.key_seed) >> 1
+            hashed = key_hash(key, self.job.key_seed)
             self._buffers[hashed >> _BIN_SHIFT].append((hashed, key, 0, row.number, None))
         header = self.job.plan.table.header
         cells = {header[at] if at < len(header) else f"Column {at + 1}": cell for at, cell in enumerate(row.cells)}
